@@ -1,0 +1,28 @@
+// What a surface looks like at a point: the materials with their base-colour and opacity images decoded.
+#pragma once
+
+#include <memory>
+
+#include "scene/source_scene.h"
+
+namespace vgeo {
+
+class Palette {
+ public:
+  /// An image that can't be decoded counts as white, and adds a warning.
+  Palette(const std::vector<Material>& materials, const std::vector<SourceImage>& images);
+  ~Palette();
+
+  [[nodiscard]] const Material& material(uint32_t index) const;
+  [[nodiscard]] const std::vector<std::string>& warnings() const;
+
+  /// Linear albedo and opacity where the triangle's second and third corners weigh `weights`.
+  /// Opacity is 1 on an opaque material, 0 or 1 on a masked one, and the alpha on a blended one.
+  [[nodiscard]] glm::vec4 shade(const SourceMesh& mesh, size_t triangle, glm::vec2 weights) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace vgeo

@@ -1,0 +1,40 @@
+// A model as plain data: what import gives and the DAG stage takes. Metres, Y up, counter-clockwise, glTF's UVs.
+#pragma once
+
+#include <vgeo/asset.h>
+
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+
+namespace vgeo {
+
+/// Triangles of any number of materials. Vertices need not be welded. Every number is finite and every index in range.
+/// An attribute is empty, or has one value per position.
+struct SourceMesh {
+  std::string name;
+  std::vector<glm::vec3> positions;
+  std::vector<glm::vec3> normals;   ///< Of any length. The cooker generates those that are absent or zero.
+  std::vector<glm::vec4> tangents;  ///< With the bitangent's sign in w.
+  std::vector<std::vector<glm::vec2>> uvSets;
+  std::vector<std::vector<glm::vec4>> colourSets;  ///< Linear. The first multiplies the base colour.
+  std::vector<uint32_t> indices;                   ///< Three per triangle.
+  std::vector<uint32_t> materials;                 ///< One per triangle, into SourceScene::materials.
+
+  [[nodiscard]] size_t triangleCount() const { return indices.size() / 3; }
+};
+
+struct SourceImage {
+  std::string path;  ///< As Image::path.
+  std::string mimeType;
+  std::vector<uint8_t> bytes;  ///< The file as it came.
+};
+
+struct SourceScene {
+  std::vector<SourceMesh> meshes;  ///< Each has a triangle and a placement.
+  std::vector<Placement> placements;
+  std::vector<Material> materials;  ///< Texture::image counts into `images`.
+  std::vector<SourceImage> images;
+};
+
+}  // namespace vgeo

@@ -1,0 +1,54 @@
+# Everything that builds, tests and lints vgeo. tools/dev installs it.
+name: vgeo
+channels:
+  - conda-forge
+dependencies:
+  # Build
+  - cxx-compiler=2.0.0
+  - gxx=15.3.0
+  - cmake=4.4.4
+  - ninja=1.13.2
+  - ccache=4.14
+  - mold=2.40.4
+  # Format and runtime
+  - zstd=1.5.7
+  - xxhash=0.8.3
+  - libvulkan-headers=1.4.341.0
+  - libvulkan-loader=1.4.341.0
+  - shaderc=2026.3
+  # Cooker
+  - assimp=6.0.5
+  - meshoptimizer=1.0.1
+  - openvdb=13.0.0
+  - libboost-devel=1.90.0
+  - zlib=1.3.2
+  - tbb-devel=2023.1.0
+  - draco=1.5.7
+  - glm=1.0.3
+  - nlohmann_json=3.12.0
+  - tomlplusplus=3.3.0
+  - libpng=1.6.59
+  - libjpeg-turbo=3.2.0
+  - libwebp=1.6.0
+  # Tools
+  - cli11=2.7.2
+  - indicators=2.3
+  - glfw=3.5.1
+  - imgui=1.92.8
+  - python=3.12.15
+  - distributed=2026.8.0
+  # Tests
+  - gtest=1.17.0
+  - gmock=1.17.0
+  - rapidcheck=2023.4.13
+  - pytest=9.1.1
+  - mesa-lavapipe=26.2.3
+  - vulkan-validation-layers=1.4.341.0
+  - compiler-rt=22.1.5
+  # Linters
+  - clang-22=22.1.5
+  - clang-tools=22.1.0
+  - clang-format=22.1.0
+  - ruff=0.16.9
+  - mypy=1.20.0
+  - shellcheck=0.11.0

@@ -1,0 +1,56 @@
+# How every library, program and test of this project is compiled.
+
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+function(vgeo_compile_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /W4 /fp:precise /utf-8)
+    return()
+  endif()
+  # Contraction into FMA would make cooked bytes depend on the processor.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
+                                           -fno-math-errno)
+  if(VGEO_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    # GCC's flow warnings misfire on instrumented code. The release build keeps them.
+    target_compile_options(${target} PRIVATE ${sanitizers} -O1 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS
+                                             -Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow)
+    target_link_options(${target} PUBLIC ${sanitizers})
+  endif()
+endfunction()
+
+# vgeo_add_library(NAME SOURCE...) makes the static library vgeo_NAME, also known as vgeo::NAME.
+# An include folder beside the calling CMakeLists.txt holds its public headers.
+function(vgeo_add_library name)
+  add_library(vgeo_${name} STATIC ${ARGN})
+  add_library(vgeo::${name} ALIAS vgeo_${name})
+  set_target_properties(vgeo_${name} PROPERTIES EXPORT_NAME ${name})
+  vgeo_compile_options(vgeo_${name})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+    target_include_directories(vgeo_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  endif()
+endfunction()
+
+# vgeo_add_program(NAME SOURCE...) makes bin/NAME in the build folder.
+function(vgeo_add_program name)
+  add_executable(${name} ${ARGN})
+  vgeo_compile_options(${name})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+# vgeo_add_test(NAME SOURCES ... LIBRARIES ... [LABELS label]) makes the GoogleTest program NAME_tests.
+# The label release-only keeps long tests out of the sanitizer run.
+function(vgeo_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABELS" "SOURCES;LIBRARIES")
+  add_executable(${name}_tests ${arg_SOURCES})
+  vgeo_compile_options(${name}_tests)
+  # Test bodies run once, and optimising them would double the build's time.
+  target_compile_options(${name}_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+  target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES} GTest::gmock_main rapidcheck)
+  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 LABELS "${name}-${arg_LABELS}")
+endfunction()
