@@ -1,0 +1,2 @@
+vgeo_add_library(cut src/cut.cpp src/cut_checks.cpp src/cut_mesh.cpp)
+target_link_libraries(vgeo_cut PUBLIC vgeo::formats)
