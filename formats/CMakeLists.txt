@@ -1,3 +1,14 @@
-add_library(vgeo_formats INTERFACE)
-add_library(vgeo::formats ALIAS vgeo_formats)
-target_include_directories(vgeo_formats INTERFACE include)
+find_package(xxHash REQUIRED)
+find_package(zstd REQUIRED)
+
+vgeo_add_library(formats
+  src/asset_reader.cpp
+  src/asset_writer.cpp
+  src/checksum.cpp
+  src/cluster_encoder.cpp
+  src/files.cpp
+  src/page_decoder.cpp
+  src/page_view.cpp
+  src/tables.cpp
+  src/validate.cpp)
+target_link_libraries(vgeo_formats PRIVATE zstd::libzstd $<BUILD_INTERFACE:xxHash::headers>)

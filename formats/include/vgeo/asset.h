@@ -23,6 +23,10 @@ inline constexpr uint32_t kMaxUvSets = 8;
 inline constexpr uint32_t kMaxColourSets = 2;
 inline constexpr uint32_t kMaxLevels = 64;
 inline constexpr uint32_t kTreeWidth = 8;
+inline constexpr uint32_t kMaxTreeDepth = 12;  ///< Nodes from a tree's root to a leaf, both counted.
+/// These keep every length in mesh space, and its square, within a float.
+inline constexpr int32_t kMinGridExponent = -60;
+inline constexpr int32_t kMaxGridExponent = 30;
 /// The error of a root group, which nothing replaces: above every threshold at every distance.
 inline constexpr float kRootError = std::numeric_limits<float>::max();
 
@@ -146,8 +150,9 @@ struct Blob {
 struct Page {
   uint32_t blob = 0;
   uint32_t decodedBytes = 0;  ///< A multiple of 16, at most VGEO_PAGE_BYTES.
-  /// Into Asset::pageDependencies: lower-numbered pages, ascending, that must be resident while this one is. They hold
-  /// the groups that consume its groups' output, and the earlier part of a group that spans pages.
+  /// Into Asset::pageDependencies: lower-numbered pages, ascending, that must be resident while this one is. They are
+  /// the last page of each group that consumes the output of a group starting here, and the page before this one if a
+  /// group spans the two. Follow them transitively.
   Range dependencies;
   bool operator==(const Page&) const = default;
 };

@@ -21,8 +21,9 @@
 #define VGEO_CLUSTER_GROUP 8u        // Into the asset's groups.
 #define VGEO_CLUSTER_INDEX 9u        // Into the asset's clusters.
 #define VGEO_CLUSTER_GRID_STEP 10u   // A float: metres per position code.
-#define VGEO_CLUSTER_FORMAT 11u      // Bits 0-7 normalBits, 8-15 colourBits, 16-19 UV sets, 20-23 colour sets,
-                                     // 24-31 the group's level.
+#define VGEO_CLUSTER_FORMAT \
+  11u  // Bits 0-7 normalBits, 8-15 colourBits, 16-19 UV sets, 20-23 colour sets,
+       // 24-31 the group's level.
 
 // Flags.
 #define VGEO_CLUSTER_HAS_TANGENTS 1u
