@@ -1,0 +1,5 @@
+find_package(Vulkan 1.3 REQUIRED)
+add_library(vgeo_runtime INTERFACE)
+add_library(vgeo::runtime ALIAS vgeo_runtime)
+target_include_directories(vgeo_runtime INTERFACE include ../../shaders/include)
+target_link_libraries(vgeo_runtime INTERFACE vgeo::streaming Vulkan::Vulkan)

@@ -1,0 +1,181 @@
+// The Vulkan runtime. The host owns the device, the queue, the render passes and the materials. A Scene records into
+// the host's command buffers, never submits, and never waits for the GPU.
+//
+// Threads: one call at a time on a Scene, except that any number of threads may use its const calls together.
+// Queue: submit all that a Scene records to one queue with graphics and compute, in the order recorded.
+// Barriers: each call outside a render pass orders itself after all earlier commands, and makes its results visible to
+// all later ones. The host adds barriers only for its own images.
+// State: those calls change the bound compute pipeline and the push constants. Only select with a HostDepth binds a
+// descriptor set: set 0 of the compute bind point.
+#pragma once
+
+#include <vgeo/device.h>
+#include <vgeo/streamer.h>
+#include <vgeo/view.h>
+
+namespace vgeo {
+
+inline constexpr uint32_t kMaxBuckets = 32;
+
+struct SceneOptions {
+  VkPhysicalDevice physicalDevice = VK_NULL_HANDLE;
+  VkDevice device = VK_NULL_HANDLE;
+  OptionalFeatures features;  ///< As enableFeatures returned them.
+  uint32_t queueFamily = 0;   ///< Of the queue that the command buffers go to.
+  /// When beginFrame is called for frame N, frame N - framesInFlight must have ended on the GPU.
+  uint32_t framesInFlight = 2;
+  uint64_t poolBytes = uint64_t{256} << 20;  ///< For pages, root pages included. Allocated at once.
+  uint64_t uploadBytesPerFrame = uint64_t{16} << 20;
+  uint32_t bucketCount = 1;    ///< How many pipelines the host sorts materials into: 1 to kMaxBuckets.
+  uint32_t workerThreads = 2;  ///< They read and decode pages if `jobs` is empty. With 0, the calling thread does.
+  JobSystem jobs;
+
+  // What the host may lend. Each must outlive the Scene.
+  BufferAllocator* allocator = nullptr;
+  VkPipelineCache pipelineCache = VK_NULL_HANDLE;
+  VkInstance instance = VK_NULL_HANDLE;  ///< Needed only with getInstanceProcAddr.
+  PFN_vkGetInstanceProcAddr getInstanceProcAddr = nullptr;
+};
+
+// Handles. One that is stale or was never given is harmless: calls with it fail or do nothing.
+using AssetId = StreamId;
+
+struct InstanceId {
+  uint32_t index = kNone;
+  uint32_t generation = 0;
+  bool operator==(const InstanceId&) const = default;
+};
+
+struct ViewId {
+  uint32_t index = kNone;
+  uint32_t generation = 0;
+  bool operator==(const ViewId&) const = default;
+};
+
+/// Where a material is drawn. Until the host says otherwise: bucket 0, with its index in the asset as its ID.
+struct MaterialBinding {
+  uint32_t bucket = 0;
+  uint32_t id = 0;       ///< What the host's shaders see.
+  bool occludes = true;  ///< Clear it if the host's shader discards. Masked and blended materials never occlude.
+};
+
+struct InstanceOptions {
+  /// One mesh, placed by the transform alone. kNone places the whole asset: every one of its placements.
+  uint32_t mesh = kNone;
+  uint32_t user = 0;  ///< A word for the host's shaders.
+  uint32_t mask = 0xffffffff;
+  /// How far the host's shader may move a vertex, for wind. It widens the bounds. A padded instance never occludes.
+  float paddingMetres = 0;
+};
+
+/// A compute shader of the host's that rasterises one bucket, with its own alpha test or wind: see <vgeo/raster.glsl>.
+struct RasterShader {
+  std::span<const uint32_t> spirv;
+  /// It must have push constants for the compute stage whose first 16 bytes are left to the runtime, and must outlive
+  /// its use here. The host binds its descriptor sets and pushes its other constants before Scene::rasterise.
+  VkPipelineLayout layout = VK_NULL_HANDLE;
+};
+
+struct SceneStats {
+  StreamingStats streaming;
+  uint32_t instances = 0;    ///< Placed meshes, hidden ones included.
+  uint64_t deviceBytes = 0;  ///< All buffers: the pool, tables, instances, views and staging.
+};
+
+class Scene {
+ public:
+  static Result<Scene> create(const SceneOptions& options);
+  Scene(Scene&&) noexcept;
+  Scene& operator=(Scene&&) noexcept;
+  /// The GPU must have finished all that the Scene recorded.
+  ~Scene();
+
+  // Assets. They and instances may be edited at any time; an edit takes effect at the next beginFrame.
+
+  /// Reads the tables and the root pages, and streams the rest on demand. The asset can be placed at once, and is drawn
+  /// once its root pages are uploaded: from the next frame, unless the upload budget or a full pool delays them.
+  Result<AssetId> load(const std::filesystem::path& path);
+  Result<AssetId> load(std::shared_ptr<ByteSource> source);
+  /// Returns at once. The asset can be placed when its state is Opened or Ready. If it is Failed, see takeErrors.
+  AssetId loadAsync(const std::filesystem::path& path);
+  AssetId loadAsync(std::shared_ptr<ByteSource> source);
+  /// Removes its instances too. Its memory is used again when the frames in flight have ended.
+  void unload(AssetId asset);
+  [[nodiscard]] AssetState state(AssetId asset) const;
+  /// For the asset's materials, images and placements. Null unless it is Opened or Ready.
+  [[nodiscard]] std::shared_ptr<const AssetReader> reader(AssetId asset) const;
+  /// `material` counts into Asset::materials.
+  Status bindMaterial(AssetId asset, uint32_t material, const MaterialBinding& binding);
+  /// Instances of the mesh that lie wholly beyond it are left out. At first it is infinite.
+  Status setDrawDistance(AssetId asset, uint32_t mesh, float metres);
+
+  // Instances. A frame's cost on the CPU follows the edits, not the number of instances.
+
+  /// The transform may mirror, stretch and shear, and must be finite.
+  Result<InstanceId> place(AssetId asset, const Transform& transform, const InstanceOptions& options = {});
+  /// For one frame, shaders also see the transform before the move, for motion vectors.
+  Status move(InstanceId instance, const Transform& transform);
+  void setHidden(InstanceId instance, bool hidden);
+  void setUser(InstanceId instance, uint32_t user);
+  void setMask(InstanceId instance, uint32_t mask);
+  void remove(InstanceId instance);
+
+  // Views.
+
+  Result<ViewId> addView(const ViewOptions& options = {});
+  void removeView(ViewId view);
+  /// The one value that the shader includes need. It stays the same for the view's life.
+  [[nodiscard]] VkDeviceAddress address(ViewId view) const;
+  /// Builds the pipelines that rasterise a bucket. Without, or after empty `spirv`, every pixel of a triangle counts.
+  Status setRasterShader(uint32_t bucket, const RasterShader& shader);
+
+  // A frame: beginFrame; for each view select, then draw or rasterise; endFrame. All but draw go outside render passes.
+
+  /// Uploads the pages that have arrived and the edits. All views of the frame see this one state.
+  /// Transfer and compute stages; reads the host's writes to staging memory.
+  Status beginFrame(VkCommandBuffer cmd);
+
+  /// Chooses the view's cut, once a frame at most. Transfer and compute stages. A HostDepth is read in the compute
+  /// stage as a sampled image, and the host moves it to its layout first. The results are for indirect commands, index
+  /// input, and storage reads in any shader stage, and last until the next beginFrame.
+  Status select(VkCommandBuffer cmd, ViewId view, const Selection& selection);
+
+  /// Path::Draw, in the host's render pass, with its pipeline bound: binds an index buffer and records one indexed
+  /// indirect draw of a triangle list with no vertex input. It may be repeated, as for a depth pass. It draws nothing
+  /// if the view has not been selected this frame.
+  void draw(VkCommandBuffer cmd, ViewId view, uint32_t bucket, Variant variant) const;
+
+  /// The compute paths: clears the view's pixels and rasterises every bucket, once after each select. Transfer and
+  /// compute stages. The results are for storage reads in any shader stage, and last until the view's next select.
+  Status rasterise(VkCommandBuffer cmd, ViewId view);
+
+  /// After rasterise: overwrites a depth image of the camera's size, so that ordinary meshes can be drawn against it.
+  /// It is a render pass of its own, which writes the depth attachment in the early and late fragment tests. The image
+  /// must be single-sampled and in VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL. It changes the bound graphics
+  /// pipeline, the viewport and the scissor, and builds its pipeline on the first call with each format.
+  Status exportDepth(VkCommandBuffer cmd, ViewId view, VkImageView depth, VkFormat format);
+
+  /// After the frame's last draw: sends the pages that its views want back to the CPU. Compute stage and host reads.
+  void endFrame(VkCommandBuffer cmd);
+
+  // Figures. They arrive framesInFlight frames late.
+
+  [[nodiscard]] ViewStats stats(ViewId view) const;
+  [[nodiscard]] SceneStats stats() const;
+  /// The read errors, bad checksums and failed loads since the last call. What a page would have shown stays coarse.
+  std::vector<Error> takeErrors();
+  /// For tools and loading screens, between frames and with the GPU idle: takes the figures and the wants of all frames
+  /// at once, and blocks until the reads that have started have ended.
+  void catchUp();
+
+  /// For debugging, after select: copies the first `count` records of the cut (VgeoVisible in <vgeo/gpu_layout.h>) to a
+  /// buffer with TRANSFER_DST usage, for the host to read. ViewStats::clusters says how many of them are valid.
+  void copyCut(VkCommandBuffer cmd, ViewId view, VkBuffer target, uint32_t count) const;
+
+ private:
+  struct State;
+  explicit Scene(std::unique_ptr<State> state);
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace vgeo

@@ -1,0 +1,237 @@
+// A cluster of a view's cut, and its vertices' attributes. The other includes build on this one.
+// Positions and directions are along the world's axes, and positions are relative to the camera's eye.
+#ifndef VGEO_CLUSTER_GLSL
+#define VGEO_CLUSTER_GLSL
+
+#include <vgeo/gpu_layout.h>
+#include <vgeo/page_layout.h>
+
+// An affine map from mesh space.
+struct VgeoRows {
+  VgeoFloat4 x;
+  VgeoFloat4 y;
+  VgeoFloat4 z;
+};
+
+// What a shader doesn't use costs it nothing.
+struct VgeoCluster {
+  uint materialId;  // From MaterialBinding.
+  uint user;        // From InstanceOptions.
+  uint instance;    // A number that stays the same for the life of a placed mesh.
+  uint index;       // Into the asset's clusters.
+  uint level;
+  uint triangleCount;
+  uint vertexCount;
+  uint uvSets;
+  uint colourSets;
+  bool hasTangents;
+  bool isStandIn;
+  VgeoRows transform;
+
+  // The includes' own.
+  VgeoAddress view;
+  VgeoAddress header;
+  uint body;
+  uint channelCount;
+  uint format;
+  uint bits;
+  float gridStep;
+};
+
+// The attributes that most materials need.
+struct VgeoVertex {
+  VgeoFloat3 position;
+  VgeoFloat3 normal;
+  VgeoFloat4 tangent;  // The bitangent is cross(normal, tangent.xyz) * tangent.w. All 0 if the mesh has none.
+  VgeoFloat2 uv;       // The first set, or 0.
+  VgeoFloat4 colour;   // Multiply the base colour by it: a stand-in's baked colour, else the first set, else 1.
+  float opacity;       // For vgeoKeepsPixel: a stand-in's baked opacity, else 1.
+};
+
+// Spelled out and precise, so that every pipeline puts a shared vertex in exactly the same place.
+float vgeoApplyRow(VgeoFloat4 row, VgeoFloat3 p) {
+  precise float result = VGEO_FMA(row.x, p.x, VGEO_FMA(row.y, p.y, VGEO_FMA(row.z, p.z, row.w)));
+  return result;
+}
+
+VgeoFloat3 vgeoApply(VgeoRows rows, VgeoFloat3 p) {
+  return VgeoFloat3(vgeoApplyRow(rows.x, p), vgeoApplyRow(rows.y, p), vgeoApplyRow(rows.z, p));
+}
+
+// Reads a VgeoTransform, and moves it so that the eye is the origin.
+VgeoRows vgeoLoadTransform(VgeoAddress view, uint word) {
+  VgeoAddress instances = VGEO_LOAD4(view, VGEO_VIEW_LISTS).zw;
+  VgeoRows rows;
+  rows.x = VGEO_AS_FLOAT(VGEO_LOAD4(instances, word));
+  rows.y = VGEO_AS_FLOAT(VGEO_LOAD4(instances, word + 4u));
+  rows.z = VGEO_AS_FLOAT(VGEO_LOAD4(instances, word + 8u));
+  VgeoFloat3 low = VGEO_AS_FLOAT(VGEO_LOAD4(instances, word + 12u).xyz);
+  VgeoFloat3 eyeHigh = VGEO_AS_FLOAT(VGEO_LOAD4(view, VGEO_VIEW_EYE_HIGH).xyz);
+  VgeoFloat3 eyeLow = VGEO_AS_FLOAT(VGEO_LOAD4(view, VGEO_VIEW_EYE_LOW).xyz);
+  precise VgeoFloat3 translation = (VgeoFloat3(rows.x.w, rows.y.w, rows.z.w) - eyeHigh) + (low - eyeLow);
+  rows.x.w = translation.x;
+  rows.y.w = translation.y;
+  rows.z.w = translation.z;
+  return rows;
+}
+
+VgeoCluster vgeoLoadListedCluster(VgeoAddress view, VgeoAddress list, uint slot) {
+  VgeoUint4 visible = VGEO_LOAD4(list, slot * VGEO_VISIBLE_WORDS);
+  VgeoUint4 more = VGEO_LOAD4(list, slot * VGEO_VISIBLE_WORDS + 4u);
+  VgeoAddress header = visible.xy;
+  VgeoAddress instances = VGEO_LOAD4(view, VGEO_VIEW_LISTS).zw;
+  uint counts = VGEO_LOAD(header, VGEO_CLUSTER_COUNTS);
+  uint format = VGEO_LOAD(header, VGEO_CLUSTER_FORMAT);
+
+  VgeoCluster cluster;
+  cluster.materialId = more.x;
+  cluster.user = VGEO_LOAD(instances, visible.z * VGEO_INSTANCE_WORDS + VGEO_INSTANCE_USER);
+  cluster.instance = visible.z;
+  cluster.index = more.w;
+  cluster.level = format >> 24;
+  cluster.triangleCount = counts & 0xffu;
+  cluster.vertexCount = (counts >> 8) & 0xffu;
+  cluster.uvSets = (format >> 16) & 0xfu;
+  cluster.colourSets = (format >> 20) & 0xfu;
+  cluster.hasTangents = ((counts >> 24) & VGEO_CLUSTER_HAS_TANGENTS) != 0u;
+  cluster.isStandIn = ((counts >> 24) & VGEO_CLUSTER_IS_BAKED) != 0u;
+  cluster.transform = vgeoLoadTransform(view, visible.z * VGEO_INSTANCE_WORDS);
+  cluster.view = view;
+  cluster.header = header;
+  cluster.body = VGEO_LOAD(header, VGEO_CLUSTER_BODY);
+  cluster.channelCount = (counts >> 16) & 0xffu;
+  cluster.format = format;
+  cluster.bits = visible.w;
+  cluster.gridStep = VGEO_AS_FLOAT(VGEO_LOAD(header, VGEO_CLUSTER_GRID_STEP));
+  return cluster;
+}
+
+// `view` is Scene::address, and `slot` counts through its cut.
+VgeoCluster vgeoLoadCluster(VgeoAddress view, uint slot) {
+  VgeoAddress list = VGEO_LOAD4(view, VGEO_VIEW_LISTS).xy;
+  return vgeoLoadListedCluster(view, list, slot);
+}
+
+// The transform of the frame before, relative to this frame's eye.
+VgeoRows vgeoPreviousTransform(VgeoCluster cluster) {
+  VgeoAddress instances = VGEO_LOAD4(cluster.view, VGEO_VIEW_LISTS).zw;
+  uint word = cluster.instance * VGEO_INSTANCE_WORDS;
+  bool moved = VGEO_LOAD(instances, word + VGEO_INSTANCE_MOVED_FRAME) == VGEO_LOAD(cluster.view, VGEO_VIEW_FRAME);
+  return vgeoLoadTransform(cluster.view, word + (moved ? VGEO_INSTANCE_PREVIOUS : 0u));
+}
+
+uint vgeoLoadField(VgeoAddress header, uint firstWord, uint number, uint width) {
+  uint bit = number * width;
+  uint word = firstWord + (bit >> 5);
+  uint shift = bit & 31u;
+  uint bits = (VGEO_LOAD(header, word) >> shift) | ((VGEO_LOAD(header, word + 1u) << 1) << (31u - shift));
+  return width < 32u ? bits & ((1u << width) - 1u) : bits;
+}
+
+int vgeoLoadCode(VgeoCluster cluster, uint number, uint channel) {
+  uint descriptor = cluster.body + channel * VGEO_CHANNEL_WORDS;
+  uint place = VGEO_LOAD(cluster.header, descriptor + VGEO_CHANNEL_PLACE);
+  uint field = vgeoLoadField(cluster.header, cluster.body + (place >> 8), number, place & 0xffu);
+  return int(VGEO_LOAD(cluster.header, descriptor + VGEO_CHANNEL_MINIMUM) + field);
+}
+
+// A triangle's vertex numbers, counter-clockwise in the world even if the instance is mirrored.
+VgeoUint3 vgeoLoadTriangle(VgeoCluster cluster, uint number) {
+  uint firstWord = cluster.body + cluster.channelCount * VGEO_CHANNEL_WORDS;
+  uint field = vgeoLoadField(cluster.header, firstWord, number, VGEO_TRIANGLE_BITS);
+  VgeoUint3 numbers = VgeoUint3(field & 127u, (field >> 7) & 127u, field >> 14);
+  return (cluster.bits & VGEO_VISIBLE_MIRRORED) != 0u ? numbers.xzy : numbers;
+}
+
+// In mesh space.
+VgeoFloat3 vgeoMeshPosition(VgeoCluster cluster, uint number) {
+  return VgeoFloat3(float(vgeoLoadCode(cluster, number, VGEO_CHANNEL_POSITION)),
+                    float(vgeoLoadCode(cluster, number, VGEO_CHANNEL_POSITION + 1u)),
+                    float(vgeoLoadCode(cluster, number, VGEO_CHANNEL_POSITION + 2u))) *
+         cluster.gridStep;
+}
+
+// For motion vectors: where the vertex was a frame ago, relative to this frame's eye and without VGEO_MOVE_VERTEX.
+VgeoFloat3 vgeoPreviousPosition(VgeoCluster cluster, uint number) {
+  return vgeoApply(vgeoPreviousTransform(cluster), vgeoMeshPosition(cluster, number));
+}
+
+VgeoFloat3 vgeoLoadDirection(VgeoCluster cluster, uint number, uint channel) {
+  float scale = 1.0 / float((1u << ((cluster.format & 0xffu) - 1u)) - 1u);
+  float x = float(vgeoLoadCode(cluster, number, channel)) * scale;
+  float y = float(vgeoLoadCode(cluster, number, channel + 1u)) * scale;
+  float z = 1.0 - abs(x) - abs(y);
+  float fold = max(-z, 0.0);
+  return VgeoFloat3(x + (x < 0.0 ? fold : -fold), y + (y < 0.0 ? fold : -fold), z);
+}
+
+// Scales first, so that the square of a tiny or huge vector stays a float.
+VgeoFloat3 vgeoNormalise(VgeoFloat3 v) {
+  float largest = max(abs(v.x), max(abs(v.y), abs(v.z)));
+  return largest > 0.0 ? normalize(v / largest) : VgeoFloat3(0.0, 1.0, 0.0);
+}
+
+float vgeoHandedness(VgeoCluster cluster) { return (cluster.bits & VGEO_VISIBLE_MIRRORED) != 0u ? -1.0 : 1.0; }
+
+VgeoFloat3 vgeoNormal(VgeoCluster cluster, uint number) {
+  VgeoFloat3 n = vgeoLoadDirection(cluster, number, VGEO_CHANNEL_NORMAL);
+  VgeoFloat3 x = cluster.transform.x.xyz;
+  VgeoFloat3 y = cluster.transform.y.xyz;
+  VgeoFloat3 z = cluster.transform.z.xyz;
+  // The cofactors are the inverse transpose times the determinant.
+  VgeoFloat3 turned = VgeoFloat3(dot(cross(y, z), n), dot(cross(z, x), n), dot(cross(x, y), n));
+  return vgeoNormalise(turned) * vgeoHandedness(cluster);
+}
+
+VgeoFloat4 vgeoTangent(VgeoCluster cluster, uint number) {
+  if (!cluster.hasTangents) return VgeoFloat4(0.0, 0.0, 0.0, 0.0);
+  VgeoFloat3 t = vgeoLoadDirection(cluster, number, VGEO_CHANNEL_FIRST_OPTIONAL);
+  VgeoRows rows = cluster.transform;
+  VgeoFloat3 turned = VgeoFloat3(dot(rows.x.xyz, t), dot(rows.y.xyz, t), dot(rows.z.xyz, t));
+  float side = vgeoLoadCode(cluster, number, VGEO_CHANNEL_FIRST_OPTIONAL + 2u) != 0 ? -1.0 : 1.0;
+  return VgeoFloat4(vgeoNormalise(turned), side * vgeoHandedness(cluster));
+}
+
+uint vgeoFirstUvChannel(VgeoCluster cluster) { return VGEO_CHANNEL_FIRST_OPTIONAL + (cluster.hasTangents ? 3u : 0u); }
+
+float vgeoDecodeUv(int code) {
+  uint magnitude = uint(abs(code));
+  if (magnitude < VGEO_UV_LINEAR_CODES) return float(code) * (1.0 / VGEO_UV_STEPS);
+  float value = VGEO_AS_FLOAT(magnitude + VGEO_UV_FLOAT_BIAS);
+  return code < 0 ? -value : value;
+}
+
+// 0 if the mesh lacks the set.
+VgeoFloat2 vgeoUv(VgeoCluster cluster, uint number, uint uvSet) {
+  if (uvSet >= cluster.uvSets) return VgeoFloat2(0.0, 0.0);
+  uint channel = vgeoFirstUvChannel(cluster) + 2u * uvSet;
+  return VgeoFloat2(vgeoDecodeUv(vgeoLoadCode(cluster, number, channel)),
+                    vgeoDecodeUv(vgeoLoadCode(cluster, number, channel + 1u)));
+}
+
+VgeoFloat4 vgeoLoadFourCodes(VgeoCluster cluster, uint number, uint channel) {
+  return VgeoFloat4(float(vgeoLoadCode(cluster, number, channel)), float(vgeoLoadCode(cluster, number, channel + 1u)),
+                    float(vgeoLoadCode(cluster, number, channel + 2u)),
+                    float(vgeoLoadCode(cluster, number, channel + 3u)));
+}
+
+// As the source had it, on stand-ins too. 1 if the mesh lacks the set.
+VgeoFloat4 vgeoColour(VgeoCluster cluster, uint number, uint colourSet) {
+  if (colourSet >= cluster.colourSets) return VgeoFloat4(1.0, 1.0, 1.0, 1.0);
+  uint channel = vgeoFirstUvChannel(cluster) + 2u * cluster.uvSets + 4u * colourSet;
+  return vgeoLoadFourCodes(cluster, number, channel) / float((1u << ((cluster.format >> 8) & 0xffu)) - 1u);
+}
+
+// As VgeoVertex::colour.
+VgeoFloat4 vgeoTint(VgeoCluster cluster, uint number) {
+  if (!cluster.isStandIn) return vgeoColour(cluster, number, 0u);
+  VgeoFloat3 root = vgeoLoadFourCodes(cluster, number, cluster.channelCount - 4u).xyz / 255.0;
+  return VgeoFloat4(root * root, 1.0);
+}
+
+// From 0 to 255.
+uint vgeoOpacityCode(VgeoCluster cluster, uint number) {
+  return cluster.isStandIn ? uint(clamp(vgeoLoadCode(cluster, number, cluster.channelCount - 1u), 0, 255)) : 255u;
+}
+
+#endif

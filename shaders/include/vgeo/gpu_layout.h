@@ -1,0 +1,307 @@
+// What the runtime keeps in GPU memory, beside pages. C++, GLSL and HLSL all include this file.
+// Hosts need only VgeoVisible. The rest belongs to the runtime and its shader includes, and may change in any release.
+#ifndef VGEO_GPU_LAYOUT_H
+#define VGEO_GPU_LAYOUT_H
+
+#ifdef __cplusplus
+#include <array>
+#include <cstdint>
+namespace vgeo {
+using VgeoUint = uint32_t;
+using VgeoAddress = uint64_t;
+using VgeoFloat3 = std::array<float, 3>;
+using VgeoFloat4 = std::array<float, 4>;
+#else
+#include <vgeo/language.glsl>
+#endif
+
+#define VGEO_NONE 0xffffffffu
+#define VGEO_BLEND_STEPS 64u
+#define VGEO_FAST_PATH_CLUSTERS 8u
+#define VGEO_MAX_BUCKETS 32u
+#define VGEO_MAX_DRAWS 64u  // Bucket * 2 + variant.
+#define VGEO_CELL_INSTANCES 128u
+#define VGEO_PASS_THREADS 128u  // The largest workgroup that Vulkan 1.3 guarantees.
+#define VGEO_HISTOGRAM_BINS 128u
+// Passes loop over their lists, so that no dispatch nears the limit of 65,535. This many workgroups fill any GPU.
+#define VGEO_MAX_PASS_GROUPS 2048u
+#define VGEO_MAX_RASTER_GROUPS 32768u
+#define VGEO_MAX_TREE_PASSES 6u  // Each descends two levels of the tree.
+#define VGEO_FULL_TRIES 3u       // Then one more, for roots alone.
+#define VGEO_PYRAMID_LEVELS 11u
+#define VGEO_PYRAMID_LEVELS_PER_PASS 5u
+#define VGEO_PATCH_LANES 16u
+
+// One cluster of a cut.
+struct VgeoVisible {
+  VgeoAddress header;  // Of the cluster, in its page.
+  VgeoUint instance;   // For one placed mesh, InstanceId::index.
+  VgeoUint bits;       // Bits 0-7 the first blend step, 8-15 the end step, 16-23 triangles, 24-31 flags.
+  VgeoUint materialId;
+  VgeoUint draw;
+  VgeoUint firstIndex;
+  VgeoUint cluster;  // Into the asset's clusters.
+};
+#define VGEO_VISIBLE_WORDS 8u
+#define VGEO_VISIBLE_MIRRORED 0x1000000u
+#define VGEO_VISIBLE_DOUBLE_SIDED 0x2000000u
+#define VGEO_VISIBLE_DITHERED 0x4000000u
+#define VGEO_VISIBLE_OCCLUDES 0x8000000u
+
+// From mesh space to the world. The translation is the sum of two floats: the rows' last column, and `low`.
+struct VgeoTransform {
+  VgeoFloat4 rows[3];
+  VgeoFloat3 low;
+  float stretch;
+};
+
+struct VgeoInstance {
+  VgeoTransform transform;
+  VgeoAddress mesh;
+  VgeoUint mask;  // 0 if hidden or removed.
+  VgeoUint user;
+  float paddingMetres;
+  VgeoUint mirrored;
+  VgeoUint movedFrame;  // `previous` holds only in this frame.
+  VgeoUint unused;
+  VgeoTransform previous;
+};
+#define VGEO_INSTANCE_WORDS 40u
+#define VGEO_INSTANCE_USER 19u
+#define VGEO_INSTANCE_MOVED_FRAME 22u
+#define VGEO_INSTANCE_PREVIOUS 24u
+
+struct VgeoCell {
+  VgeoFloat3 centreHigh;
+  float radius;
+  VgeoFloat3 centreLow;
+  float largestRadius;  // Of its instances, like the next two.
+  float longestDrawDistance;
+  VgeoUint masks;
+  VgeoUint count;
+  VgeoUint unused;
+  VgeoUint instances[VGEO_CELL_INSTANCES];
+};
+
+struct VgeoMesh {
+  VgeoFloat4 lodBounds;
+  VgeoFloat4 cullBounds;
+  VgeoAddress levels;  // The mesh's own. The other tables are the asset's.
+  VgeoAddress groups;
+  VgeoAddress nodes;
+  VgeoAddress clusters;  // One word each: page << 8 | slot.
+  VgeoAddress pages;     // One address each.
+  VgeoAddress materials;
+  VgeoUint levelCount;      // 0 until the root pages have arrived.
+  VgeoUint wholeFromLevel;  // This level and all above are wholly resident.
+  float absentError;        // The largest parent error below that level, or -1.
+  float drawDistance;
+  VgeoUint assetIndex;
+  VgeoUint assetGeneration;
+  VgeoUint unused[2];
+};
+
+struct VgeoLevel {
+  VgeoUint firstGroup;
+  VgeoUint endGroup;
+  VgeoUint firstCluster;
+  VgeoUint endCluster;
+  float minOwnError;
+  float maxOwnError;
+  float minParentError;
+  float maxParentError;
+  float reachError;  // The largest parent error of this level and all finer ones.
+  VgeoUint treeRoot;
+  VgeoUint triangles;
+  VgeoUint unused;
+};
+
+// A node of a group tree, whose children are nodes or groups; or a group, whose children are clusters.
+struct VgeoNode {
+  VgeoFloat4 lodBounds;
+  VgeoFloat4 cullBounds;
+  float error;
+  VgeoUint firstChild;
+  VgeoUint bits;      // The number of children, and flags.
+  VgeoUint priority;  // Of a group: the bits of the largest error in pixels that wanted it this frame.
+};
+#define VGEO_NODE_COUNT_MASK 0xfffffu
+#define VGEO_NODE_LEAF 0x100000u
+#define VGEO_GROUP_RESIDENT 0x200000u
+#define VGEO_GROUP_PINNED 0x400000u  // In root pages, so nothing need ask for it.
+
+struct VgeoMaterial {
+  VgeoUint id;
+  VgeoUint bits;  // Bits 0-7 the bucket; VGEO_VISIBLE_DOUBLE_SIDED and VGEO_VISIBLE_OCCLUDES.
+};
+
+// A list's length, after the indirect dispatch that walks it. The length may exceed the list's capacity.
+struct VgeoList {
+  VgeoUint groupsX;
+  VgeoUint groupsY;
+  VgeoUint groupsZ;
+  VgeoUint count;
+};
+#define VGEO_LIST_CELLS 0u
+#define VGEO_LIST_CANDIDATES 1u
+#define VGEO_LIST_SELECTED 2u
+#define VGEO_LIST_NODES 3u  // One for each tree pass, and an empty one after the last.
+#define VGEO_LIST_COUNT 10u
+
+// The compute rasteriser's work for one bucket, or for the occluders.
+struct VgeoRasterJob {
+  VgeoList clusters;
+  VgeoList tiles;
+  VgeoAddress visible;
+  VgeoAddress tileQueue;
+  VgeoAddress pixels;
+  VgeoUint firstSlot;
+  VgeoUint tileCapacity;
+};
+#define VGEO_JOB_CLUSTER_COUNT 3u
+#define VGEO_JOB_TILE_GROUPS 4u
+#define VGEO_JOB_TILE_COUNT 7u
+#define VGEO_JOB_ADDRESSES 8u
+#define VGEO_JOB_PIXELS 12u
+
+// VkDrawIndexedIndirectCommand, then the sort pass's cursors.
+struct VgeoDraw {
+  VgeoUint indexCount;
+  VgeoUint instanceCount;
+  VgeoUint firstIndex;
+  VgeoUint vertexOffset;
+  VgeoUint firstInstance;
+  VgeoUint nextSlot;
+  VgeoUint nextTriangle;
+  VgeoUint unused;
+};
+
+// What the CPU tells a view each frame. Positions are relative to the camera's eye.
+// Nearness is depth that is 1 at the near plane and falls toward 0, whatever the host's convention.
+struct VgeoView {
+  VgeoFloat4 clipRows[4];    // With jitter, like the next.
+  VgeoFloat4 rasterRows[4];  // To (pixel x, pixel y, nearness, 1) * w.
+  VgeoFloat3 eyeHigh;
+  VgeoUint frame;
+  VgeoFloat3 eyeLow;
+  VgeoUint ditherFrame;
+  VgeoAddress visible;
+  VgeoAddress instances;
+  VgeoAddress pixels;
+  VgeoUint width;
+  VgeoUint height;
+  float depthScale;  // The host's depth is depthBias + depthScale * nearness.
+  float depthBias;
+  float farNearness;
+  VgeoUint flags;
+
+  VgeoFloat4 planes[6];
+  VgeoFloat4 sweepPlanes[6];
+  VgeoFloat3 sweep;
+  float minInstancePx;
+  VgeoFloat3 levelEye;
+  float levelScale;
+  float levelNear;
+  float ownScale;  // The projScale of the camera itself.
+  float thresholdPx;
+  float blend;
+  VgeoUint triangleBudget;
+  VgeoUint mask;
+  VgeoUint cellCount;
+  VgeoUint bucketCount;
+  VgeoUint maxTriangles;
+  VgeoUint maxClusters;
+  VgeoUint maxCandidates;
+  VgeoUint maxNodes;
+  VgeoUint maxTiles;
+  VgeoUint maxWants;
+  VgeoAddress cells;
+  VgeoAddress visibleCells;
+  VgeoAddress nodes;  // Two lists of maxNodes, used in turn.
+  VgeoAddress candidates;
+  VgeoAddress selected;
+  VgeoAddress indices;
+  VgeoAddress tileQueue;
+  VgeoAddress pyramid;
+  VgeoAddress wants;
+  VgeoAddress figures;
+  VgeoUint pyramidOffsets[14];  // In words. VGEO_PYRAMID_LEVELS are used.
+};
+#define VGEO_VIEW_CLIP_ROWS 0u
+#define VGEO_VIEW_RASTER_ROWS 16u
+#define VGEO_VIEW_EYE_HIGH 32u
+#define VGEO_VIEW_FRAME 35u
+#define VGEO_VIEW_EYE_LOW 36u
+#define VGEO_VIEW_DITHER_FRAME 39u
+#define VGEO_VIEW_LISTS 40u
+#define VGEO_VIEW_PIXELS 44u
+#define VGEO_VIEW_DEPTH 48u
+
+#define VGEO_VIEW_DEPTH_ONLY 1u  // Its pixels are one word each, not two.
+#define VGEO_VIEW_FLIPS_WINDING 2u
+#define VGEO_VIEW_LEVELS_ORTHOGRAPHIC 4u
+#define VGEO_VIEW_SWEEPS 8u
+#define VGEO_VIEW_OCCLUSION 16u
+
+// What the passes count and decide. It lies after the VgeoView, and lasts from frame to frame.
+struct VgeoState {
+  VgeoList lists[VGEO_LIST_COUNT];
+  VgeoList sortPass;    // Over the cut. The next frame's occluders come from it.
+  VgeoList expandPass;  // The same, with a workgroup for each cluster.
+  VgeoRasterJob jobs[VGEO_MAX_BUCKETS];
+  VgeoRasterJob occluderJob;
+  VgeoDraw draws[VGEO_MAX_DRAWS];
+  VgeoUint drawClusters[VGEO_MAX_DRAWS];
+  VgeoUint drawTriangles[VGEO_MAX_DRAWS];
+  VgeoUint trianglesByError[VGEO_HISTOGRAM_BINS];  // Of the cut, by the parent's error in pixels.
+  VgeoUint rootClustersBySize[VGEO_HISTOGRAM_BINS];
+  VgeoUint rootTrianglesBySize[VGEO_HISTOGRAM_BINS];
+  float thresholdPx;
+  float blend;
+  VgeoUint retries;
+  VgeoUint fits;
+  VgeoUint overflowed;
+  VgeoUint instances;
+  VgeoUint droppedInstances;
+  VgeoUint smallestSizeBin;
+  float usage;  // Of the fullest list.
+  float capacityFloorPx;
+  float budgetFloorPx;
+  float tooFinePx;  // A threshold that overflowed lately.
+  VgeoUint holdFrames;
+  VgeoUint unused[3];
+};
+
+// A view's frame, as the CPU reads it back.
+struct VgeoFigures {
+  VgeoUint triangles;
+  VgeoUint clusters;
+  VgeoUint instances;
+  VgeoUint droppedInstances;
+  float thresholdPx;
+  float blend;
+  VgeoUint retries;
+  VgeoUint thresholdMoving;
+};
+
+// A list of these, after a VgeoList, is what the frame's views wanted. On the GPU the first two words are the address
+// of the VgeoMesh.
+struct VgeoWant {
+  VgeoUint assetIndex;
+  VgeoUint assetGeneration;
+  VgeoUint group;
+  float priority;
+};
+
+// A small write from staging memory to a table.
+struct VgeoPatch {
+  VgeoAddress target;
+  VgeoUint firstWord;
+  VgeoUint wordCount;
+};
+
+#ifdef __cplusplus
+}  // namespace vgeo
+#endif
+
+#endif

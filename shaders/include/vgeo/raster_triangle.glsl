@@ -1,0 +1,241 @@
+// Part of raster.glsl: from a triangle in subpixels to its pixels, with the top-left fill rule in exact integers.
+#ifndef VGEO_RASTER_TRIANGLE_GLSL
+#define VGEO_RASTER_TRIANGLE_GLSL
+
+#include <vgeo/pixel.glsl>
+
+#define VGEO_RASTER_THREADS 32
+#define VGEO_TILE_PX 32u
+// The threads of a workgroup cover a tile in blocks of this many pixels.
+#define VGEO_BLOCK_WIDTH 8
+#define VGEO_BLOCK_HEIGHT (VGEO_RASTER_THREADS / VGEO_BLOCK_WIDTH)
+
+#ifdef GL_core_profile
+
+#define VGEO_SHARED shared
+#define VGEO_BARRIER barrier
+layout(constant_id = 0) const bool vgeoTilePass = false;
+layout(constant_id = 1) const bool vgeoDepthOnly = true;
+
+layout(buffer_reference, std430, buffer_reference_align = 4) coherent buffer VgeoSharedWords { uint words[]; };
+uint vgeoPeek(VgeoAddress address, uint word) { return VgeoSharedWords(address).words[word]; }
+void vgeoStore(VgeoAddress address, uint word, uint value) { VgeoSharedWords(address).words[word] = value; }
+uint vgeoAtomicAdd(VgeoAddress address, uint word, uint value) {
+  return atomicAdd(VgeoSharedWords(address).words[word], value);
+}
+void vgeoAtomicMax(VgeoAddress address, uint word, uint value) {
+  atomicMax(VgeoSharedWords(address).words[word], value);
+}
+
+#ifndef VGEO_DEPTH_ONLY
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#extension GL_EXT_shader_atomic_int64 : require
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer VgeoSharedPairs { uint64_t pairs[]; };
+void vgeoAtomicMax64(VgeoAddress address, uint pair, VgeoUint2 value) {
+  atomicMax(VgeoSharedPairs(address).pairs[pair], packUint2x32(value));
+}
+#endif
+
+#else
+
+// HLSL has no standard way to write through a device address, so the host defines the five functions above first.
+#define VGEO_SHARED groupshared
+#define VGEO_BARRIER GroupMemoryBarrierWithGroupSync
+[[vk::constant_id(0)]] const bool vgeoTilePass = false;
+[[vk::constant_id(1)]] const bool vgeoDepthOnly = true;
+
+#endif
+
+struct VgeoTarget {
+  VgeoAddress view;
+  VgeoAddress job;
+  VgeoAddress visible;
+  VgeoAddress pixels;
+  VgeoUint2 size;
+  uint firstSlot;
+  uint clusterCount;
+  float farNearness;
+  bool flipsWinding;
+};
+
+// What a pixel needs to know of the whole triangle, however it was clipped.
+struct VgeoSurface {
+  uint id;
+  VgeoUint3 numbers;
+  VgeoCorners corners;
+  VgeoFloat3 opacity;
+};
+
+struct VgeoTriangle {
+  VgeoInt2 a;
+  VgeoInt2 b;
+  VgeoInt2 c;
+  VgeoFloat3 nearness;
+  VgeoFloat2 slope;  // Of nearness, per subpixel. vgeoOrient sets it.
+};
+
+// Pixels, with both ends included.
+struct VgeoBox {
+  VgeoInt2 first;
+  VgeoInt2 last;
+};
+
+VgeoTarget vgeoLoadTarget(VgeoAddress view, VgeoAddress job) {
+  VgeoTarget target;
+  target.view = view;
+  target.job = job;
+  target.visible = VGEO_LOAD4(job, VGEO_JOB_ADDRESSES).xy;
+  target.pixels = VGEO_LOAD4(job, VGEO_JOB_PIXELS).xy;
+  target.size = vgeoViewSize(view);
+  target.firstSlot = VGEO_LOAD4(job, VGEO_JOB_PIXELS).z;
+  target.clusterCount = VGEO_LOAD(job, VGEO_JOB_CLUSTER_COUNT);
+  target.farNearness = VGEO_AS_FLOAT(VGEO_LOAD4(view, VGEO_VIEW_DEPTH).z);
+  target.flipsWinding = vgeoFlipsWinding(view);
+  return target;
+}
+
+bool vgeoIsEmpty(VgeoBox box) { return box.first.x > box.last.x || box.first.y > box.last.y; }
+
+VgeoBox vgeoWholeBox(VgeoUint2 size) {
+  VgeoBox box;
+  box.first = VgeoInt2(0, 0);
+  box.last = VgeoInt2(size) - 1;
+  return box;
+}
+
+// The pixels of the viewport whose centres lie in the triangle's bounds.
+VgeoBox vgeoBoxOf(VgeoTriangle shape, VgeoUint2 size) {
+  VgeoBox box = vgeoWholeBox(size);
+  VgeoInt2 lowest = min(shape.a, min(shape.b, shape.c));
+  VgeoInt2 highest = max(shape.a, max(shape.b, shape.c));
+  box.first = max(box.first, (lowest + (VGEO_SUBPIXELS / 2 - 1)) >> VGEO_SUBPIXEL_BITS);
+  box.last = min(box.last, (highest - VGEO_SUBPIXELS / 2) >> VGEO_SUBPIXEL_BITS);
+  return box;
+}
+
+VgeoInt2 vgeoCentreOf(VgeoInt2 pixel) { return pixel * VGEO_SUBPIXELS + VGEO_SUBPIXELS / 2; }
+
+// Sums of products may need 45 bits. Floats tell whether one is this large. If it isn't, integers that wrap around on
+// the way still end at the exact value.
+#define VGEO_LARGE 1073741824.0
+
+// Culls, and turns the triangle so that its edge functions are positive inside.
+bool vgeoOrient(VgeoTarget target, VgeoCluster cluster, inout VgeoTriangle shape) {
+  VgeoInt2 toB = shape.b - shape.a;
+  VgeoInt2 toC = shape.c - shape.a;
+  float area = float(toB.x) * float(toC.y) - float(toB.y) * float(toC.x);
+  if (abs(area) < VGEO_LARGE) area = float(toB.x * toC.y - toB.y * toC.x);
+  bool front = (area < 0.0) != target.flipsWinding;
+  if (area == 0.0 || (!front && (cluster.bits & VGEO_VISIBLE_DOUBLE_SIDED) == 0u)) return false;
+
+  VgeoFloat2 rise = shape.nearness.yz - shape.nearness.x;
+  shape.slope = VgeoFloat2(rise.x * float(toC.y) - rise.y * float(toB.y), rise.y * float(toB.x) - rise.x * float(toC.x)) /
+                area;
+  if (area < 0.0) {
+    shape.b = shape.a + toC;
+    shape.c = shape.a + toB;
+  }
+  return true;
+}
+
+void vgeoDrawPixel(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, VgeoTriangle shape, VgeoInt2 pixel) {
+  VgeoFloat3 n = shape.nearness;
+  float nearness = n.x + dot(shape.slope, VgeoFloat2(vgeoCentreOf(pixel) - shape.a));
+  nearness = clamp(nearness, min(n.x, min(n.y, n.z)), max(n.x, max(n.y, n.z)));
+  if (!(nearness > target.farNearness)) return;
+  VgeoUint2 coordinates = VgeoUint2(pixel);
+  uint index = coordinates.y * target.size.x + coordinates.x;
+
+  if ((cluster.bits & VGEO_VISIBLE_DITHERED) != 0u) {
+    float opacity = 1.0;
+    if (cluster.isStandIn) opacity = dot(surface.opacity, vgeoWeights(surface.corners, VgeoFloat2(pixel) + 0.5));
+    if (!vgeoKeepsPixel(target.view, vgeoDither(cluster, surface.numbers.x), opacity, coordinates)) return;
+  }
+#ifdef VGEO_COVERS
+  if (VGEO_AS_UINT(nearness) < vgeoPeek(target.pixels, vgeoDepthOnly ? index : index * 2u + 1u)) return;
+  if (!VGEO_COVERS(vgeoMakePixel(cluster, surface.numbers, surface.corners, coordinates))) return;
+#endif
+#ifndef VGEO_DEPTH_ONLY
+  if (!vgeoDepthOnly) {
+    vgeoAtomicMax64(target.pixels, index, VgeoUint2(surface.id, VGEO_AS_UINT(nearness)));
+    return;
+  }
+#endif
+  vgeoAtomicMax(target.pixels, index, VGEO_AS_UINT(nearness));
+}
+
+// The three edge functions, for the edges that start at a, b and c. A pixel is inside where none is negative.
+struct VgeoEdges {
+  VgeoInt3 perX;
+  VgeoInt3 perY;
+  VgeoInt3 bias;  // -1 on edges that own no pixel centre: all but top and left ones.
+};
+
+int vgeoEdgeBias(int perX, int perY) { return perX > 0 || (perX == 0 && perY > 0) ? 0 : -1; }
+
+VgeoEdges vgeoEdgesOf(VgeoTriangle shape) {
+  VgeoEdges edges;
+  edges.perX = VgeoInt3(shape.a.y - shape.b.y, shape.b.y - shape.c.y, shape.c.y - shape.a.y);
+  edges.perY = VgeoInt3(shape.b.x - shape.a.x, shape.c.x - shape.b.x, shape.a.x - shape.c.x);
+  edges.bias = VgeoInt3(vgeoEdgeBias(edges.perX.x, edges.perY.x), vgeoEdgeBias(edges.perX.y, edges.perY.y),
+                        vgeoEdgeBias(edges.perX.z, edges.perY.z));
+  return edges;
+}
+
+bool vgeoIsInside(VgeoInt3 values) { return (values.x | values.y | values.z) >= 0; }
+
+void vgeoDrawSmall(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, VgeoTriangle shape, VgeoBox box) {
+  VgeoEdges edges = vgeoEdgesOf(shape);
+  VgeoInt2 centre = vgeoCentreOf(box.first);
+  VgeoInt3 rowStart = (edges.perX * (centre.x - VgeoInt3(shape.a.x, shape.b.x, shape.c.x)) +
+                       edges.perY * (centre.y - VgeoInt3(shape.a.y, shape.b.y, shape.c.y)) + edges.bias) >>
+                      VGEO_SUBPIXEL_BITS;
+  // One loop, not two: threads with boxes of different shapes stay in step.
+  VgeoInt3 values = rowStart;
+  VgeoInt2 pixel = box.first;
+  while (pixel.y <= box.last.y) {
+    if (vgeoIsInside(values)) vgeoDrawPixel(target, cluster, surface, shape, pixel);
+    values += edges.perX;
+    if (++pixel.x > box.last.x) {
+      pixel = VgeoInt2(box.first.x, pixel.y + 1);
+      rowStart += edges.perY;
+      values = rowStart;
+    }
+  }
+}
+
+// An edge function at a pixel, in steps of one pixel. Where it is so large that no pixel of a tile can change its sign,
+// it is clamped.
+int vgeoEdgeValue(int perX, int perY, int bias, VgeoInt2 offset) {
+  VgeoInt2 whole = offset >> VGEO_SUBPIXEL_BITS;
+  VgeoInt2 part = offset & (VGEO_SUBPIXELS - 1);
+  float rough = float(perX) * float(whole.x) + float(perY) * float(whole.y);
+  if (abs(rough) >= VGEO_LARGE) return int(sign(rough) * VGEO_LARGE);
+  return perX * whole.x + perY * whole.y + ((perX * part.x + perY * part.y + bias) >> VGEO_SUBPIXEL_BITS);
+}
+
+// The whole workgroup draws it, tile by tile.
+void vgeoDrawLarge(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, VgeoTriangle shape, VgeoBox box,
+                   uint lane) {
+  VgeoEdges edges = vgeoEdgesOf(shape);
+  for (int top = box.first.y; top <= box.last.y; top += int(VGEO_TILE_PX)) {
+    for (int left = box.first.x; left <= box.last.x; left += int(VGEO_TILE_PX)) {
+      VgeoInt2 corner = VgeoInt2(left, top);
+      VgeoInt2 centre = vgeoCentreOf(corner);
+      VgeoInt3 start = VgeoInt3(vgeoEdgeValue(edges.perX.x, edges.perY.x, edges.bias.x, centre - shape.a),
+                                vgeoEdgeValue(edges.perX.y, edges.perY.y, edges.bias.y, centre - shape.b),
+                                vgeoEdgeValue(edges.perX.z, edges.perY.z, edges.bias.z, centre - shape.c));
+      VgeoInt2 last = min(box.last - corner, int(VGEO_TILE_PX - 1u));
+      if (!vgeoIsInside(start + max(edges.perX, 0) * last.x + max(edges.perY, 0) * last.y)) continue;
+      for (int y = int(lane) / VGEO_BLOCK_WIDTH; y <= last.y; y += VGEO_BLOCK_HEIGHT) {
+        for (int x = int(lane) % VGEO_BLOCK_WIDTH; x <= last.x; x += VGEO_BLOCK_WIDTH) {
+          if (vgeoIsInside(start + edges.perX * x + edges.perY * y)) {
+            vgeoDrawPixel(target, cluster, surface, shape, corner + VgeoInt2(x, y));
+          }
+        }
+      }
+    }
+  }
+}
+
+#endif

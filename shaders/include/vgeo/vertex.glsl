@@ -1,0 +1,59 @@
+// For the vertex shader of Scene::draw:
+//
+//   VgeoCluster cluster = vgeoClusterOf(view, gl_VertexIndex);
+//   VgeoVertex vertex = vgeoVertex(cluster, vgeoNumberOf(gl_VertexIndex));
+//   gl_Position = vgeoClipPosition(view, vertex.position);
+//
+// For wind, include <vgeo/cluster.glsl>, define VGEO_MOVE_VERTEX(cluster, number, position) to give the moved position,
+// then include this file, pixel.glsl or raster.glsl. Stay within InstanceOptions::paddingMetres.
+#ifndef VGEO_VERTEX_GLSL
+#define VGEO_VERTEX_GLSL
+
+#include <vgeo/cluster.glsl>
+#include <vgeo/dither.glsl>
+
+#ifndef VGEO_MOVE_VERTEX
+#define VGEO_MOVE_VERTEX(cluster, number, position) position
+#endif
+
+VgeoCluster vgeoClusterOf(VgeoAddress view, uint vertexIndex) { return vgeoLoadCluster(view, vertexIndex >> 7); }
+
+// The vertex's number in its cluster.
+uint vgeoNumberOf(uint vertexIndex) { return vertexIndex & 127u; }
+
+VgeoFloat3 vgeoPosition(VgeoCluster cluster, uint number) {
+  VgeoFloat3 position = vgeoApply(cluster.transform, vgeoMeshPosition(cluster, number));
+  return VGEO_MOVE_VERTEX(cluster, number, position);
+}
+
+VgeoVertex vgeoVertex(VgeoCluster cluster, uint number) {
+  VgeoVertex result;
+  result.position = vgeoPosition(cluster, number);
+  result.normal = vgeoNormal(cluster, number);
+  result.tangent = vgeoTangent(cluster, number);
+  result.uv = vgeoUv(cluster, number, 0u);
+  result.colour = vgeoTint(cluster, number);
+  result.opacity = float(vgeoOpacityCode(cluster, number)) / 255.0;
+  return result;
+}
+
+// Pass it to the fragment shader as a flat value, for vgeoKeepsPixel: the cluster's blend steps, and a seed for the
+// triangles that start at this vertex.
+uint vgeoDither(VgeoCluster cluster, uint number) {
+  uint seed = vgeoHash(cluster.instance * 0x9e3779b9u + (cluster.index << 7) + number);
+  return (cluster.bits & 127u) | (((cluster.bits >> 8) & 127u) << 7) | (seed << 14);
+}
+
+VgeoFloat4 vgeoProject(VgeoAddress view, uint firstWord, VgeoFloat3 position) {
+  return VgeoFloat4(vgeoApplyRow(VGEO_AS_FLOAT(VGEO_LOAD4(view, firstWord)), position),
+                    vgeoApplyRow(VGEO_AS_FLOAT(VGEO_LOAD4(view, firstWord + 4u)), position),
+                    vgeoApplyRow(VGEO_AS_FLOAT(VGEO_LOAD4(view, firstWord + 8u)), position),
+                    vgeoApplyRow(VGEO_AS_FLOAT(VGEO_LOAD4(view, firstWord + 12u)), position));
+}
+
+// Through the view's camera, with its jitter.
+VgeoFloat4 vgeoClipPosition(VgeoAddress view, VgeoFloat3 position) {
+  return vgeoProject(view, VGEO_VIEW_CLIP_ROWS, position);
+}
+
+#endif
