@@ -1,4 +1,4 @@
-add_library(vgeo_streaming INTERFACE)
-add_library(vgeo::streaming ALIAS vgeo_streaming)
-target_include_directories(vgeo_streaming INTERFACE include)
-target_link_libraries(vgeo_streaming INTERFACE vgeo::cut)
+find_package(Threads REQUIRED)
+
+vgeo_add_library(streaming src/page_cache.cpp src/pool_space.cpp src/streamed_asset.cpp src/streamer.cpp src/workers.cpp)
+target_link_libraries(vgeo_streaming PUBLIC vgeo::cut PRIVATE Threads::Threads)

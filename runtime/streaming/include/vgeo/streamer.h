@@ -8,6 +8,8 @@
 
 namespace vgeo {
 
+inline constexpr uint64_t kMaxPoolBytes = uint64_t{1} << 40;
+
 struct StreamerOptions {
   /// Rounded down to whole slots of VGEO_PAGE_BYTES, and at least one. Root pages share slots; no page crosses two.
   uint64_t poolBytes = uint64_t{256} << 20;
