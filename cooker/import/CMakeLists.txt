@@ -1,0 +1,27 @@
+find_package(assimp REQUIRED)
+find_package(draco REQUIRED)
+
+vgeo_add_library(
+  import
+  assimp/convert_material.cpp
+  assimp/copy_mesh.cpp
+  assimp/load.cpp
+  assimp/preflight.cpp
+  assimp/read_scene.cpp
+  gltf/accessor.cpp
+  gltf/compression.cpp
+  gltf/document.cpp
+  gltf/field.cpp
+  gltf/material_reader.cpp
+  gltf/nodes.cpp
+  gltf/normalise.cpp
+  image_set.cpp
+  import.cpp
+  import_log.cpp
+  materials.cpp
+  model_files.cpp
+  node_selection.cpp
+  placed_meshes.cpp
+  text.cpp)
+target_link_libraries(vgeo_import PUBLIC vgeo_cooker_base PRIVATE vgeo::image assimp::assimp draco::draco
+                                         meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)

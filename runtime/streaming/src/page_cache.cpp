@@ -191,7 +191,8 @@ void PageCache::uploadArrivals(uint64_t budgetBytes, StreamingUpdate& update) {
 bool PageCache::finish(Load& load, uint64_t& budgetBytes, StreamingUpdate& update) {
   const auto [asset, page] = load.ref;
   const auto dependsOn = [&](PageState state) {
-    return std::ranges::any_of(asset->dependenciesOf(page), [&](uint32_t i) { return asset->pages()[i].state == state; });
+    return std::ranges::any_of(asset->dependenciesOf(page),
+                               [&](uint32_t i) { return asset->pages()[i].state == state; });
   };
   if (dependsOn(PageState::Failed)) {
     abandon(load, PageState::Failed);

@@ -36,7 +36,8 @@ void StreamedAsset::reportMeshOf(uint32_t group, StreamingUpdate& update) {
   };
   uint32_t wholeFrom = levels.count;
   while (wholeFrom > 0 && isWhole(wholeFrom - 1)) --wholeFrom;
-  if (std::exchange(reportedWholeLevels_[mesh], wholeFrom) != wholeFrom) update.meshes.push_back({id_, mesh, wholeFrom});
+  if (std::exchange(reportedWholeLevels_[mesh], wholeFrom) != wholeFrom)
+    update.meshes.push_back({id_, mesh, wholeFrom});
 }
 
 uint32_t StreamedAsset::meshOf(uint32_t group) const {

@@ -18,8 +18,8 @@ struct OpenedFile {
 };
 
 Error rootsDontFit(const ByteSource& source, uint64_t poolBytes) {
-  return {ErrorCode::OutOfMemory, source.name() + ": its root pages don't fit the pool of " + std::to_string(poolBytes) +
-                                      " bytes; enlarge the pool, or unload other assets"};
+  return {ErrorCode::OutOfMemory, source.name() + ": its root pages don't fit the pool of " +
+                                      std::to_string(poolBytes) + " bytes; enlarge the pool, or unload other assets"};
 }
 
 Result<OpenedFile> openFile(std::shared_ptr<ByteSource> source, uint64_t poolBytes) {
@@ -93,7 +93,8 @@ class Streamer::State {
     if (entry == nullptr || entry->state != AssetState::Ready) return;
     const Asset& tables = entry->asset->tables();
     // The last page holds the group's others in the pool, since it depends on them.
-    if (group < tables.groups.size()) pages_.want(*entry->asset, pagesOf(tables, tables.groups[group]).end() - 1, priority);
+    if (group < tables.groups.size())
+      pages_.want(*entry->asset, pagesOf(tables, tables.groups[group]).end() - 1, priority);
   }
 
   const StreamingUpdate& update() {

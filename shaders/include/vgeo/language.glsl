@@ -52,7 +52,7 @@ layout(buffer_reference, std430, buffer_reference_align = 16) restrict readonly 
 #endif
 
 #ifndef VGEO_LOAD4
-#define VGEO_LOAD4(address, word)                                                                         \
+#define VGEO_LOAD4(address, word)                                                                       \
   VgeoUint4(VGEO_LOAD(address, word), VGEO_LOAD(address, (word) + 1u), VGEO_LOAD(address, (word) + 2u), \
             VGEO_LOAD(address, (word) + 3u))
 #endif

@@ -163,10 +163,10 @@ void vgeoDrawRegion(VgeoTarget target, uint id, VgeoBox region, uint lane) {
   surface.corners.a = vgeoCorner(a, target.size);
   surface.corners.b = vgeoCorner(b, target.size);
   surface.corners.c = vgeoCorner(c, target.size);
-  surface.opacity = VgeoFloat3(float(vgeoOpacityCode(cluster, surface.numbers.x)),
-                               float(vgeoOpacityCode(cluster, surface.numbers.y)),
-                               float(vgeoOpacityCode(cluster, surface.numbers.z))) /
-                    255.0;
+  surface.opacity =
+      VgeoFloat3(float(vgeoOpacityCode(cluster, surface.numbers.x)), float(vgeoOpacityCode(cluster, surface.numbers.y)),
+                 float(vgeoOpacityCode(cluster, surface.numbers.z))) /
+      255.0;
 
   VgeoFloat4 polygon[VGEO_MAX_CORNERS];
   uint count = 3u;

@@ -129,8 +129,8 @@ bool vgeoOrient(VgeoTarget target, VgeoCluster cluster, inout VgeoTriangle shape
   if (area == 0.0 || (!front && (cluster.bits & VGEO_VISIBLE_DOUBLE_SIDED) == 0u)) return false;
 
   VgeoFloat2 rise = shape.nearness.yz - shape.nearness.x;
-  shape.slope = VgeoFloat2(rise.x * float(toC.y) - rise.y * float(toB.y), rise.y * float(toB.x) - rise.x * float(toC.x)) /
-                area;
+  shape.slope =
+      VgeoFloat2(rise.x * float(toC.y) - rise.y * float(toB.y), rise.y * float(toB.x) - rise.x * float(toC.x)) / area;
   if (area < 0.0) {
     shape.b = shape.a + toC;
     shape.c = shape.a + toB;

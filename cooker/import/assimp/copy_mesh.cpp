@@ -1,0 +1,159 @@
+#include "import/assimp/copy_mesh.h"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/geometric.hpp>
+
+namespace vgeo {
+namespace {
+
+glm::vec3 toGlm(const aiVector3D& value) { return {value.x, value.y, value.z}; }
+
+bool hasTriangles(const aiMesh& part) {
+  return std::ranges::any_of(std::span(part.mFaces, part.mNumFaces),
+                             [](const aiFace& face) { return face.mNumIndices == 3; });
+}
+
+/// Sizes every array once, with the values that mean "absent".
+void allocate(std::span<const MeshPart> parts, SourceMesh& mesh, ImportLog& log) {
+  size_t vertices = 0;
+  size_t faces = 0;
+  bool normals = false;
+  bool tangents = false;
+  unsigned uvSets = 0;
+  unsigned colourSets = 0;
+  for (const MeshPart& part : parts) {
+    vertices += part.mesh->mNumVertices;
+    faces += part.mesh->mNumFaces;
+    normals |= part.mesh->HasNormals();
+    tangents |= part.mesh->HasNormals() && part.mesh->HasTangentsAndBitangents();
+    uvSets = std::max(uvSets, part.mesh->GetNumUVChannels());
+    colourSets = std::max(colourSets, part.mesh->GetNumColorChannels());
+  }
+  if (uvSets > kMaxUvSets || colourSets > kMaxColourSets) log.warn(kTooManySets, mesh.name);
+  mesh.positions.resize(vertices);
+  mesh.normals.assign(normals ? vertices : 0, glm::vec3(0));
+  mesh.tangents.assign(tangents ? vertices : 0, glm::vec4(0));
+  mesh.uvSets.resize(std::min(uvSets, kMaxUvSets));
+  for (auto& set : mesh.uvSets) set.assign(vertices, glm::vec2(0));
+  mesh.colourSets.resize(std::min(colourSets, kMaxColourSets));
+  for (auto& set : mesh.colourSets) set.assign(vertices, glm::vec4(1));
+  mesh.indices.reserve(3 * faces);
+  mesh.materials.reserve(faces);
+}
+
+glm::vec4 packTangent(const glm::vec3& normal, const glm::vec3& tangent, const glm::vec3& bitangent) {
+  return {tangent, glm::dot(glm::cross(normal, tangent), bitangent) < 0 ? -1.F : 1.F};
+}
+
+/// For a part without tangents in a mesh that has them: they follow its first UV set.
+void deriveTangents(const aiMesh& part, std::span<glm::vec4> out) {
+  struct Frame {
+    glm::vec3 normal{0}, tangent{0}, bitangent{0};
+  };
+  std::vector<Frame> sums(out.size());
+  for (const aiFace& face : std::span(part.mFaces, part.HasTextureCoords(0) ? part.mNumFaces : 0)) {
+    if (face.mNumIndices != 3) continue;
+    const auto edge = [&](const aiVector3D* values, int corner) {
+      return toGlm(values[face.mIndices[corner]] - values[face.mIndices[0]]);
+    };
+    const glm::vec3 a = edge(part.mVertices, 1);
+    const glm::vec3 b = edge(part.mVertices, 2);
+    const glm::vec2 uvA = edge(part.mTextureCoords[0], 1);
+    const glm::vec2 uvB = edge(part.mTextureCoords[0], 2);
+    const float sign = uvA.x * uvB.y < uvA.y * uvB.x ? -1.F : 1.F;
+    for (const unsigned v : std::span(face.mIndices, 3)) {
+      sums[v].normal += glm::cross(a, b);
+      sums[v].tangent += sign * (a * uvB.y - b * uvA.y);
+      sums[v].bitangent += sign * (b * uvA.x - a * uvB.x);
+    }
+  }
+  for (size_t v = 0; v < out.size(); ++v) {
+    const float length = glm::length(sums[v].tangent);
+    out[v] = packTangent(sums[v].normal, length > 0 ? sums[v].tangent / length : glm::vec3(1, 0, 0), sums[v].bitangent);
+  }
+}
+
+void copyVertices(const aiMesh& part, size_t first, SourceMesh& mesh) {
+  const size_t count = part.mNumVertices;
+  std::transform(part.mVertices, part.mVertices + count, &mesh.positions[first], toGlm);
+  if (part.HasNormals()) std::transform(part.mNormals, part.mNormals + count, &mesh.normals[first], toGlm);
+  if (part.HasNormals() && part.HasTangentsAndBitangents()) {
+    for (size_t v = 0; v < count; ++v) {
+      mesh.tangents[first + v] =
+          packTangent(toGlm(part.mNormals[v]), toGlm(part.mTangents[v]), toGlm(part.mBitangents[v]));
+    }
+  } else if (!mesh.tangents.empty()) {
+    deriveTangents(part, std::span(mesh.tangents).subspan(first, count));
+  }
+  for (unsigned set = 0; set < mesh.uvSets.size(); ++set) {
+    if (!part.HasTextureCoords(set)) continue;
+    // Assimp's V runs up the image in every format, and glTF's down.
+    std::transform(part.mTextureCoords[set], part.mTextureCoords[set] + count, &mesh.uvSets[set][first],
+                   [](const aiVector3D& uv) { return glm::vec2(uv.x, 1 - uv.y); });
+  }
+  for (unsigned set = 0; set < mesh.colourSets.size(); ++set) {
+    if (!part.HasVertexColors(set)) continue;
+    std::transform(part.mColors[set], part.mColors[set] + count, &mesh.colourSets[set][first],
+                   [](const aiColor4D& colour) { return glm::vec4(colour.r, colour.g, colour.b, colour.a); });
+  }
+}
+
+void copyTriangles(const MeshPart& part, uint32_t first, SourceMesh& mesh, ImportLog& log) {
+  for (const aiFace& face : std::span(part.mesh->mFaces, part.mesh->mNumFaces)) {
+    if (face.mNumIndices != 3) continue;
+    for (int corner = 0; corner < 3; ++corner) mesh.indices.push_back(first + face.mIndices[corner]);
+  }
+  if (mesh.triangleCount() - mesh.materials.size() < part.mesh->mNumFaces) log.note(kSkippedPointsAndLines, mesh.name);
+  mesh.materials.resize(mesh.triangleCount(), part.material);
+}
+
+/// True if any was replaced.
+template <class Vector>
+bool replaceNonFinite(std::vector<Vector>& values, Vector replacement) {
+  bool replaced = false;
+  for (Vector& value : values) {
+    bool finite = true;
+    for (int c = 0; c < Vector::length(); ++c) finite &= std::isfinite(value[c]);
+    if (!finite) value = replacement;
+    replaced |= !finite;
+  }
+  return replaced;
+}
+
+/// Tools write NaN for the normals and tangents of degenerate triangles, in meshes that are otherwise sound.
+void repairAttributes(SourceMesh& mesh, ImportLog& log) {
+  bool repaired = replaceNonFinite(mesh.normals, glm::vec3(0));
+  repaired |= replaceNonFinite(mesh.tangents, glm::vec4(1, 0, 0, 1));
+  for (auto& set : mesh.uvSets) repaired |= replaceNonFinite(set, glm::vec2(0));
+  for (auto& set : mesh.colourSets) repaired |= replaceNonFinite(set, glm::vec4(1));
+  if (!repaired) return;
+  log.warn(
+      "normals, tangents, UVs or colours that are NaN or infinite were replaced in {}; delete degenerate faces, then "
+      "recalculate the normals",
+      mesh.name);
+}
+
+}  // namespace
+
+void copyMesh(std::span<const MeshPart> parts, SourceMesh& mesh, ImportLog& log) {
+  std::vector<MeshPart> surfaces;
+  for (const MeshPart& part : parts) {
+    if (hasTriangles(*part.mesh)) {
+      surfaces.push_back(part);
+    } else {
+      log.note(kSkippedPointsAndLines, mesh.name);
+    }
+  }
+  allocate(surfaces, mesh, log);
+  uint32_t first = 0;
+  for (const MeshPart& part : surfaces) {
+    copyVertices(*part.mesh, first, mesh);
+    copyTriangles(part, first, mesh, log);
+    first += part.mesh->mNumVertices;
+    if (part.mesh->HasBones() || part.mesh->mNumAnimMeshes > 0) log.warn(kRestPose, mesh.name);
+  }
+  repairAttributes(mesh, log);
+}
+
+}  // namespace vgeo

@@ -1,0 +1,174 @@
+#include "import/assimp/read_scene.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <glm/gtc/type_ptr.hpp>
+
+#include "import/assimp/convert_material.h"
+#include "import/assimp/copy_mesh.h"
+#include "import/assimp/load.h"
+#include "import/assimp/preflight.h"
+#include "import/input_limits.h"
+#include "import/node_selection.h"
+#include "import/text.h"
+
+namespace vgeo {
+namespace {
+
+/// Assimp reads a buffer in one call, straight into the memory that it keeps.
+class PlainBufferSource : public ByteSource {
+ public:
+  explicit PlainBufferSource(PlainBuffer buffer) : buffer_(std::move(buffer)) {}
+  [[nodiscard]] std::string name() const override { return buffer_.accessor.place; }
+  [[nodiscard]] uint64_t size() const override { return buffer_.size(); }
+  Status read(uint64_t, std::span<uint8_t> out) const override {
+    if (out.size() != size()) return Error{ErrorCode::Unsupported, name() + " was asked for in pieces"};
+    buffer_.read(out);
+    return {};
+  }
+
+ private:
+  PlainBuffer buffer_;
+};
+
+size_t numberIn(const char* name) { return std::strtoull(name, nullptr, 10); }
+
+/// Assimp spreads an FBX node's pivots over a chain of nodes, and names each after it with this mark.
+constexpr std::string_view kPivotMark = "_$AssimpFbx$";
+
+std::string nameOf(const aiString& name) {
+  const std::string_view text = name.C_Str();
+  return text.starts_with(kModelStem) ? "" : validUtf8(text.substr(0, text.find(kPivotMark)));
+}
+
+/// Assimp has turned an FBX scene to Y up, but has left its unit.
+double unitMetresOf(const aiScene& scene, ModelFormat format) {
+  if (format != ModelFormat::Fbx) return 1;
+  float centimetres = 1;
+  if (scene.mMetaData != nullptr) scene.mMetaData->Get("UnitScaleFactor", centimetres);
+  if (!(centimetres > 0) || !std::isfinite(centimetres)) throw CookError("the UnitScaleFactor is not a length");
+  return centimetres / 100.0;
+}
+
+struct Hierarchy {
+  std::vector<SceneNode> nodes;
+  std::vector<std::vector<unsigned>> meshParts;  ///< For each SceneNode::mesh, Assimp's meshes.
+};
+
+Hierarchy readHierarchy(const aiScene& scene, double unitMetres) {
+  std::set<std::string> camerasAndLights;
+  for (const aiCamera* camera : std::span(scene.mCameras, scene.mNumCameras))
+    camerasAndLights.insert(nameOf(camera->mName));
+  for (const aiLight* light : std::span(scene.mLights, scene.mNumLights)) camerasAndLights.insert(nameOf(light->mName));
+  struct Visit {
+    const aiNode* node;
+    uint32_t parent;
+    glm::dmat4 parentWorld;
+  };
+  Hierarchy hierarchy;
+  std::map<std::vector<unsigned>, uint32_t> meshIndices;
+  std::vector<Visit> waiting{{scene.mRootNode, kNone, glm::dmat4(glm::dmat3(unitMetres))}};
+  while (!waiting.empty()) {
+    const auto [node, parent, parentWorld] = waiting.back();
+    waiting.pop_back();
+    const glm::dmat4 world = parentWorld * glm::dmat4(glm::transpose(glm::make_mat4(&node->mTransformation.a1)));
+    // The root and the pivots are Assimp's own, so patterns and LOD siblings must not see them.
+    const bool isPivot = std::string_view(node->mName.C_Str()).find(kPivotMark) != std::string_view::npos;
+    uint32_t index = parent;
+    if (node->mNumMeshes > 0 || (!isPivot && node != scene.mRootNode)) {
+      index = static_cast<uint32_t>(hierarchy.nodes.size());
+      SceneNode& entry = hierarchy.nodes.emplace_back(nameOf(node->mName), parent);
+      entry.cameraOrLight = camerasAndLights.contains(entry.name);
+      if (const std::vector parts(node->mMeshes, node->mMeshes + node->mNumMeshes); !parts.empty()) {
+        const auto [known, isNew] = meshIndices.try_emplace(parts, hierarchy.meshParts.size());
+        if (isNew) hierarchy.meshParts.push_back(parts);
+        entry.mesh = known->second;
+        entry.copies = {world};
+      }
+    }
+    for (unsigned child = node->mNumChildren; child-- > 0;) waiting.push_back({node->mChildren[child], index, world});
+  }
+  checkLimit("the model", hierarchy.nodes.size(), kMaxSourceNodes, "nodes");
+  return hierarchy;
+}
+
+/// The only file that Assimp may ask for, beside the model, is an OBJ's material library.
+std::shared_ptr<ByteSource> openMaterialLibrary(const std::string& name, ImportContext& context) {
+  if (name.find(kModelStem) != std::string::npos) return nullptr;  // Its guess after a failure.
+  if (const std::optional<std::string> path = context.files.search(name)) {
+    if (!lowerCase(*path).ends_with(".mtl"))
+      throw CookError("the material library " + inQuotes(name) + " is no .mtl file");
+    return context.files.open(pathFromUtf8(*path));
+  }
+  context.log.warn(
+      "the material library {} was not found, so its colours and textures are lost; put it beside the model", name);
+  return nullptr;
+}
+
+/// Scanners and painting tools write the colours of OBJ, PLY and STL vertices as they look on a screen.
+void coloursToLinear(SourceMesh& mesh) {
+  if (mesh.colourSets.empty()) return;
+  for (glm::vec4& colour : mesh.colourSets.front()) {
+    for (int c = 0; c < 3; ++c) {
+      const double value = std::clamp(colour[c], 0.F, 1.F);
+      colour[c] = static_cast<float>(value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4));
+    }
+  }
+}
+
+const char* extensionOf(ModelFormat format) {
+  constexpr std::array kExtensions{"gltf", "fbx", "obj", "ply", "stl"};
+  return kExtensions[static_cast<size_t>(format)];
+}
+
+}  // namespace
+
+ReadScene readPlainGltf(PlainGltf plain, ImportLog& log) {
+  if (plain.primitives.empty()) return {std::move(plain.scene)};
+  const auto json = makeMemorySource("plain glTF", {plain.json.begin(), plain.json.end()});
+  // Moving a buffer out frees what was decoded for it as soon as Assimp has read it.
+  const std::unique_ptr<aiScene> loaded = loadScene(json, extensionOf(ModelFormat::Gltf), [&](const std::string& name) {
+    return std::make_shared<PlainBufferSource>(std::move(plain.buffers.at(numberIn(name.c_str()))));
+  });
+  std::vector<std::vector<MeshPart>> parts(plain.scene.meshes.size());
+  for (const aiMesh* mesh : std::span(loaded->mMeshes, loaded->mNumMeshes)) {
+    const PlainPrimitive& primitive = plain.primitives.at(numberIn(mesh->mName.C_Str()));
+    parts[primitive.mesh].push_back({mesh, primitive.material});
+  }
+  for (size_t m = 0; m < parts.size(); ++m) copyMesh(parts[m], plain.scene.meshes[m], log);
+  return {std::move(plain.scene)};
+}
+
+ReadScene readScene(ModelFormat format, ImportContext& context) {
+  preflight(format, *context.files.model());
+  const std::unique_ptr<aiScene> loaded =
+      loadScene(context.files.model(), extensionOf(format), [&](const std::string& name) {
+        return format == ModelFormat::Obj ? openMaterialLibrary(name, context) : nullptr;
+      });
+  ReadScene result{.unitMetres = unitMetresOf(*loaded, format)};
+  SourceScene& scene = result.scene;
+  const Hierarchy hierarchy = readHierarchy(*loaded, result.unitMetres);
+  NodeSelection selection = selectNodes(hierarchy.nodes, context.settings, context.log);
+  scene.placements = std::move(selection.placements);
+
+  std::map<unsigned, uint32_t> materialIndices;
+  for (const uint32_t selected : selection.meshes) {
+    std::vector<MeshPart> parts;
+    for (const unsigned index : hierarchy.meshParts[selected]) {
+      const aiMesh* part = loaded->mMeshes[index];
+      const auto [known, isNew] = materialIndices.try_emplace(part->mMaterialIndex, scene.materials.size());
+      if (isNew)
+        scene.materials.push_back(convertMaterial(*loaded, *loaded->mMaterials[known->first], format, context));
+      parts.push_back({part, known->second});
+    }
+    SourceMesh& mesh = scene.meshes.emplace_back(nameOf(parts.front().mesh->mName));
+    copyMesh(parts, mesh, context.log);
+    if (format != ModelFormat::Fbx) coloursToLinear(mesh);
+    // An STL's normals only repeat its winding. Kept, they would make every curved surface faceted.
+    if (format == ModelFormat::Stl) mesh.normals = std::vector<glm::vec3>();
+  }
+  return result;
+}
+
+}  // namespace vgeo

@@ -1,0 +1,104 @@
+#include "import/image_set.h"
+
+#include <vgeo/checksum.h>
+
+#include <algorithm>
+
+#include "image/bitmap.h"
+#include "import/input_limits.h"
+#include "import/text.h"
+
+namespace vgeo {
+namespace {
+
+/// The last part of `name` without its extension, holding nothing that a file's name can't.
+std::string safeStem(std::string name) {
+  constexpr size_t kLongestStem = 100;
+  name.erase(0, name.find_last_of("/\\") + 1);
+  name.resize(std::min({name.size(), name.rfind('.'), kLongestStem}));
+  const auto unsafe = [](char c) {
+    return static_cast<unsigned char>(c) < ' ' || std::string_view("<>:\"|?*").find(c) != std::string_view::npos;
+  };
+  std::ranges::replace_if(name, unsafe, '_');
+  return name.empty() ? "image" : validUtf8(name);
+}
+
+std::string extensionOf(const std::string& mimeType) {
+  return mimeType == "image/jpeg" ? "jpg" : mimeType.substr(mimeType.find_last_of("/-") + 1);
+}
+
+}  // namespace
+
+std::string shortHash(uint64_t hash) {
+  std::string digits;
+  for (int shift = 60; shift >= 32; shift -= 4) digits += "0123456789abcdef"[hash >> shift & 15];
+  return digits;
+}
+
+uint32_t ImageSet::addReference(const std::string& reference) {
+  if (const std::optional<std::string> found = files_.search(reference)) return addFile(pathFromUtf8(*found));
+  log_.warn("the texture " + inQuotes(reference) +
+            " was not found, and is left out; put it beside the model, or embed the textures when you export");
+  return kNone;
+}
+
+uint32_t ImageSet::addFile(const std::filesystem::path& path) {
+  const std::string relative = path.is_absolute() ? files_.relativePath(path) : utf8FromPath(path);
+  if (const auto known = byPath_.find(relative); known != byPath_.end()) return known->second;
+  const std::string subject = "the texture " + inQuotes(relative);
+  const std::shared_ptr<ByteSource> file = files_.open(path);
+  checkLimit(subject, file->size(), kMaxImageFileBytes, "bytes");
+  std::vector<uint8_t> bytes(file->size());
+  readBytes(*file, 0, bytes);
+  std::optional<Entry> entry = inspect(std::move(bytes), subject);
+  if (entry) entry->image.path = validUtf8(relative);
+  return byPath_[relative] = entry ? insert(std::move(*entry)) : kNone;
+}
+
+uint32_t ImageSet::addEmbedded(std::vector<uint8_t> bytes, const std::string& name, const std::string& place) {
+  std::optional<Entry> entry = inspect(std::move(bytes), place);
+  if (!entry) return kNone;
+  // The hash keeps equal names apart, whatever the order of the images in the model.
+  const std::string path =
+      "embedded/" + safeStem(name) + '-' + shortHash(entry->hash) + '.' + extensionOf(entry->image.mimeType);
+  const auto known = byPath_.find(path);
+  if (known != byPath_.end() && known->second != kNone && hash(known->second) == entry->hash) return known->second;
+  entry->image.path = path;
+  return byPath_[path] = insert(std::move(*entry));
+}
+
+std::optional<ImageSet::Entry> ImageSet::inspect(std::vector<uint8_t> bytes, const std::string& subject) {
+  const Result<ImageHeader> header = probeImage(bytes);
+  if (header) {
+    const uint64_t hash = checksum(bytes);
+    return Entry{{"", std::string(header->mimeType), std::move(bytes)}, hash, header->hasAlpha};
+  }
+  const std::string fault = subject + ' ' + header.error().message;
+  if (header.error().code != ErrorCode::Unsupported) throw CookError(fault);
+  log_.warn(fault + ", and is left out; save it as PNG, JPEG, WebP or TGA");
+  return std::nullopt;
+}
+
+uint32_t ImageSet::insert(Entry entry) {
+  entries_.push_back(std::move(entry));
+  return static_cast<uint32_t>(entries_.size() - 1);
+}
+
+std::vector<SourceImage> ImageSet::takeUsed(std::vector<Material>& materials) {
+  std::vector<SourceImage> used;
+  std::vector<uint32_t> newIndex(entries_.size(), kNone);
+  for (Material& material : materials) {
+    for (const auto slot : kTextureSlots) {
+      uint32_t& index = (material.*slot).image;
+      if (index == kNone) continue;
+      if (newIndex[index] == kNone) {
+        newIndex[index] = static_cast<uint32_t>(used.size());
+        used.push_back(std::move(entries_[index].image));
+      }
+      index = newIndex[index];
+    }
+  }
+  return used;
+}
+
+}  // namespace vgeo

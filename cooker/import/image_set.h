@@ -1,0 +1,48 @@
+// The images of a model, as its materials ask for them. Only bytes that are an image get in.
+#pragma once
+
+#include "import/import_log.h"
+#include "import/model_files.h"
+#include "scene/source_scene.h"
+
+namespace vgeo {
+
+/// Each `add` gives the image's index, or kNone with a warning for one that is missing or of a kind that we don't read.
+/// It throws CookError for what is no image, damaged or too large.
+class ImageSet {
+ public:
+  ImageSet(ModelFiles& files, ImportLog& log) : files_(files), log_(log) {}
+
+  /// A path as the model spells it.
+  uint32_t addReference(const std::string& reference);
+  /// A path from the settings: absolute, or from the model's folder. It must exist.
+  uint32_t addFile(const std::filesystem::path& path);
+  /// `name` may be empty. `place` says where the image is, for messages.
+  uint32_t addEmbedded(std::vector<uint8_t> bytes, const std::string& name, const std::string& place);
+
+  [[nodiscard]] const SourceImage& image(uint32_t index) const { return entries_[index].image; }
+  [[nodiscard]] bool hasAlpha(uint32_t index) const { return entries_[index].hasAlpha; }
+  [[nodiscard]] uint64_t hash(uint32_t index) const { return entries_[index].hash; }
+
+  /// Moves out the images that `materials` use, in the order of their first use, and renumbers the textures.
+  std::vector<SourceImage> takeUsed(std::vector<Material>& materials);
+
+ private:
+  struct Entry {
+    SourceImage image;
+    uint64_t hash = 0;
+    bool hasAlpha = false;
+  };
+  std::optional<Entry> inspect(std::vector<uint8_t> bytes, const std::string& subject);
+  uint32_t insert(Entry entry);
+
+  ModelFiles& files_;
+  ImportLog& log_;
+  std::vector<Entry> entries_;
+  std::map<std::string, uint32_t> byPath_;
+};
+
+/// Eight hexadecimal digits, for made-up names.
+std::string shortHash(uint64_t hash);
+
+}  // namespace vgeo

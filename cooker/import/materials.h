@@ -1,0 +1,11 @@
+#pragma once
+
+#include "import/import_context.h"
+
+namespace vgeo {
+
+/// Takes the materials as a reader left them. Drops the unused, names and sorts the rest, applies the settings'
+/// overrides, warns of what will look wrong, and moves the images that they use into the scene.
+void finishMaterials(SourceScene& scene, ImportContext& context);
+
+}  // namespace vgeo

@@ -1,0 +1,146 @@
+#include "import/model_files.h"
+
+#include <algorithm>
+
+#include "import/text.h"
+#include "scene/cook_error.h"
+
+namespace vgeo {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Reference {
+  bool absolute = false;
+  std::vector<std::string> parts;
+};
+
+Reference parseReference(std::string_view reference) {
+  std::string text(reference);
+  std::ranges::replace(text, '\\', '/');
+  const size_t colon = text.find(':');
+  const bool hasPrefix = colon < text.find('/');  // A drive's letter or a URL's scheme.
+  if (hasPrefix && colon > 1 && text.compare(colon, 3, "://") == 0 && lowerCase(text.substr(0, colon)) != "file") {
+    throw CookError(inQuotes(reference) + " is a network address, which the cooker never opens; put the file beside " +
+                    "the model and refer to it by a relative path");
+  }
+  if (text.find('\0') != std::string::npos) throw CookError(inQuotes(reference) + " is not a valid path");
+  Reference result{hasPrefix || text.starts_with('/')};
+  for (size_t start = hasPrefix ? colon + 1 : 0; start < text.size();) {
+    const size_t end = std::min(text.find('/', start), text.size());
+    if (std::string part = text.substr(start, end - start); !part.empty() && part != ".") {
+      result.parts.push_back(std::move(part));
+    }
+    start = end + 1;
+  }
+  return result;
+}
+
+std::string joined(const std::string& folder, const std::string& name) {
+  return folder.empty() ? name : folder + '/' + name;
+}
+
+/// Looks before it opens: opening a pipe blocks, and opening a device can act on it.
+std::shared_ptr<ByteSource> openRegular(const fs::path& path, const std::string& subject) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (status.type() == fs::file_type::not_found) throw CookError(subject + " does not exist");
+  if (error) throw CookError(subject + " can't be opened: " + error.message());
+  if (!fs::is_regular_file(status)) throw CookError(subject + " is a device, a pipe or a folder, not a regular file");
+  Result<std::shared_ptr<ByteSource>> source = openFileSource(path);
+  if (!source) throw CookError(source.error().message);
+  checkHasContent(**source, subject);
+  return *source;
+}
+
+}  // namespace
+
+ModelFiles::ModelFiles(const fs::path& model)
+    : modelPath_(model), folder_(model.parent_path()), model_(openRegular(model, "the file")) {}
+
+std::optional<std::string> ModelFiles::find(std::string_view reference) {
+  const Reference parsed = parseReference(reference);
+  return parsed.absolute ? std::nullopt : resolve(parsed.parts);
+}
+
+std::optional<std::string> ModelFiles::search(std::string_view reference) {
+  if (auto found = find(reference)) return found;
+  const std::vector<std::string> parts = parseReference(reference).parts;
+  if (parts.empty()) return std::nullopt;
+  constexpr ptrdiff_t kLongestTail = 4;
+  const ptrdiff_t downward = std::find(parts.rbegin(), parts.rend(), "..") - parts.rbegin();
+  for (ptrdiff_t count = std::min(downward, kLongestTail); count > 0; --count) {
+    if (auto found = resolve(std::span(parts).last(count))) return found;
+  }
+  if (auto found = resolve(std::vector<std::string>{"textures", parts.back()})) return found;
+  return resolve(std::vector<std::string>{"..", "textures", parts.back()});
+}
+
+std::optional<std::string> ModelFiles::resolve(std::span<const std::string> parts) {
+  if (parts.empty()) return std::nullopt;
+  std::string asWritten;
+  std::optional<std::string> found = "";
+  for (const std::string& part : parts) {
+    asWritten = joined(asWritten, part);
+    const std::optional<std::string> name = !found || part == ".." ? part : spellingOf(*found, part);
+    found = found && name ? std::optional(joined(*found, *name)) : std::nullopt;
+  }
+  std::error_code error;
+  if (found && fs::is_directory(folder_ / pathFromUtf8(*found), error)) return std::nullopt;
+  // If this path appears later, it wins.
+  if (found != asWritten) tried_.insert(folder_ / pathFromUtf8(asWritten));
+  return found;
+}
+
+std::optional<std::string> ModelFiles::spellingOf(const std::string& folder, const std::string& name) {
+  const fs::path base = folder_ / pathFromUtf8(folder) / ".";
+  std::error_code error;
+  if (fs::exists(base / pathFromUtf8(name), error)) return name;
+  const auto [listing, isNew] = listings_.try_emplace(folder);
+  if (isNew) {
+    for (fs::directory_iterator entry(base, error), end; !error && entry != end; entry.increment(error)) {
+      const std::string spelling = utf8FromPath(entry->path().filename());
+      std::string& best = listing->second[lowerCase(spelling)];
+      best = std::max(best, spelling);  // Folders list their files in no fixed order.
+    }
+  }
+  const auto match = listing->second.find(lowerCase(name));
+  return match == listing->second.end() ? std::nullopt : std::optional(match->second);
+}
+
+std::shared_ptr<ByteSource> ModelFiles::open(const fs::path& path) {
+  tried_.insert(folder_ / path);
+  return openRegular(folder_ / path, inQuotes(utf8FromPath(path)));
+}
+
+std::string ModelFiles::relativePath(const fs::path& path) const {
+  const fs::path folder = fs::absolute(modelPath_).parent_path().lexically_normal();
+  return utf8FromPath((folder / path).lexically_normal().lexically_proximate(folder));
+}
+
+std::vector<fs::path> ModelFiles::dependencies() const {
+  std::vector<fs::path> paths{modelPath_};
+  paths.insert(paths.end(), tried_.begin(), tried_.end());
+  return paths;
+}
+
+void readBytes(const ByteSource& source, uint64_t offset, std::span<uint8_t> out) {
+  if (out.empty()) return;
+  if (const Status read = source.read(offset, out); !read) throw CookError(read.error().message);
+}
+
+std::string readStart(const ByteSource& source, uint64_t count) {
+  std::string start(std::min(count, source.size()), '\0');
+  readBytes(source, 0, {reinterpret_cast<uint8_t*>(start.data()), start.size()});
+  return start;
+}
+
+void checkHasContent(const ByteSource& source, const std::string& subject) {
+  if (source.size() == 0) throw CookError(subject + " is empty; export or copy it again");
+  constexpr std::string_view kPointerStart = "version https://git-lfs";
+  if (readStart(source, kPointerStart.size()) == kPointerStart) {
+    throw CookError(subject + " is a Git LFS pointer, not the content; run \"git lfs pull\"");
+  }
+}
+
+}  // namespace vgeo

@@ -1,0 +1,56 @@
+// The one way from a name in a model to a file. It opens regular files by relative paths, and nothing else.
+#pragma once
+
+#include <vgeo/byte_source.h>
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string_view>
+
+namespace vgeo {
+
+class ModelFiles {
+ public:
+  /// Opens the model. Like every function here it throws CookError.
+  explicit ModelFiles(const std::filesystem::path& model);
+
+  [[nodiscard]] const std::shared_ptr<ByteSource>& model() const { return model_; }
+
+  /// The file that `reference` names, in any letter case and with either kind of slash, as a path from the model's
+  /// folder. An absolute path finds nothing, since it would differ between machines; a URL throws.
+  std::optional<std::string> find(std::string_view reference);
+
+  /// As `find`, and then by the last parts of the path: beside the model, and in the usual texture folders.
+  std::optional<std::string> search(std::string_view reference);
+
+  /// Opens what `find` or `search` gave, or a path from the settings.
+  std::shared_ptr<ByteSource> open(const std::filesystem::path& path);
+
+  /// `path`, which is absolute or starts at the model's folder, as a path from that folder.
+  [[nodiscard]] std::string relativePath(const std::filesystem::path& path) const;
+
+  /// The model, what was opened, and what was looked for in vain.
+  [[nodiscard]] std::vector<std::filesystem::path> dependencies() const;
+
+ private:
+  std::optional<std::string> resolve(std::span<const std::string> parts);
+  std::optional<std::string> spellingOf(const std::string& folder, const std::string& name);
+
+  std::filesystem::path modelPath_;
+  std::filesystem::path folder_;
+  std::shared_ptr<ByteSource> model_;
+  std::set<std::filesystem::path> tried_;
+  std::map<std::string, std::map<std::string, std::string>> listings_;  ///< Per folder, names by their lower case.
+};
+
+/// Fills `out` from `offset`, or throws.
+void readBytes(const ByteSource& source, uint64_t offset, std::span<uint8_t> out);
+
+/// The first `count` bytes, or all that there are.
+std::string readStart(const ByteSource& source, uint64_t count);
+
+/// Throws if `source` is empty or a Git LFS pointer. `subject` starts the message.
+void checkHasContent(const ByteSource& source, const std::string& subject);
+
+}  // namespace vgeo

@@ -1,0 +1,171 @@
+#include "import/node_selection.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <glm/geometric.hpp>
+
+#include "import/text.h"
+#include "scene/cook_error.h"
+
+namespace vgeo {
+namespace {
+
+using Flags = std::vector<bool>;
+
+bool isCollisionName(std::string_view name) {
+  const std::string prefix = lowerCase(name.substr(0, 4));
+  return prefix == "ucx_" || prefix == "ubx_" || prefix == "usp_" || prefix == "ucp_";
+}
+
+bool matchesAny(const std::vector<std::string>& patterns, const std::string& name) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matchesPattern(pattern, name); });
+}
+
+/// The nodes that the patterns let through. Collision hulls pass only when an include pattern asks for them as such.
+Flags applyPatterns(const std::vector<SceneNode>& nodes, const CookSettings& settings, ImportLog& log) {
+  std::vector<std::string> wantedHulls;
+  std::ranges::copy_if(settings.includeNodes, std::back_inserter(wantedHulls), isCollisionName);
+  Flags included(nodes.size());
+  Flags excluded(nodes.size());
+  Flags wanted(nodes.size());
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const SceneNode& node = nodes[i];
+    const bool isRoot = node.parent == kNone;
+    included[i] = (isRoot ? settings.includeNodes.empty() : bool{included[node.parent]}) ||
+                  matchesAny(settings.includeNodes, node.name);
+    if (!isRoot && excluded[node.parent]) {
+      excluded[i] = true;
+    } else if (matchesAny(settings.excludeNodes, node.name)) {
+      excluded[i] = true;
+      log.note("skipped {}, as the settings ask", node.name);
+    } else if (isCollisionName(node.name) && !matchesAny(wantedHulls, node.name)) {
+      excluded[i] = true;
+      log.note("skipped collision hulls: {}", node.name);
+    }
+    wanted[i] = included[i] && !excluded[i];
+  }
+  for (const std::string& pattern : settings.includeNodes) {
+    const auto matches = [&](const SceneNode& node) { return matchesPattern(pattern, node.name); };
+    if (std::ranges::none_of(nodes, matches)) log.note("no node's name matches {}", pattern);
+  }
+  return wanted;
+}
+
+struct LodName {
+  std::string family;  ///< The name without the number.
+  uint32_t number = 0;
+};
+
+/// Finds the last LOD0, lod_1 or the like that starts a word.
+std::optional<LodName> parseLodName(const std::string& name) {
+  const std::string lower = lowerCase(name);
+  for (size_t at = lower.size(); at > 0 && (at = lower.rfind("lod", at - 1)) != std::string::npos;) {
+    const bool afterLetter = at > 0 && lower[at - 1] >= 'a' && lower[at - 1] <= 'z';
+    const bool startsWord = !afterLetter || (name[at] == 'L' && name[at - 1] == lower[at - 1]);
+    const size_t digits = std::min(lower.find_first_not_of("_- ", at + 3), lower.size());
+    uint32_t number = 0;
+    const auto [end, error] = std::from_chars(lower.data() + digits, lower.data() + lower.size(), number);
+    if (startsWord && error == std::errc{}) {
+      return LodName{lower.substr(0, at) + '#' + lower.substr(end - lower.data()), number};
+    }
+  }
+  return std::nullopt;
+}
+
+/// Only nodes that lead to a wanted mesh compete, so that patterns can pick a coarser one.
+void dropCoarserLods(const std::vector<SceneNode>& nodes, Flags& wanted, ImportLog& log) {
+  Flags leadsToMesh(nodes.size());
+  std::vector<std::optional<LodName>> lods(nodes.size());
+  std::map<std::pair<uint32_t, std::string>, uint32_t> finest;
+  for (size_t i = nodes.size(); i-- > 0;) {
+    if (!leadsToMesh[i] && !(wanted[i] && nodes[i].mesh != kNone)) continue;
+    if (nodes[i].parent != kNone) leadsToMesh[nodes[i].parent] = true;
+    lods[i] = parseLodName(nodes[i].name);
+    if (!lods[i]) continue;
+    uint32_t& least = finest.try_emplace({nodes[i].parent, lods[i]->family}, lods[i]->number).first->second;
+    least = std::min(least, lods[i]->number);
+  }
+  Flags dropped(nodes.size());
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const bool coarser = lods[i] && lods[i]->number > finest[{nodes[i].parent, lods[i]->family}];
+    if (coarser) log.note("skipped coarser LOD nodes: {}", nodes[i].name);
+    dropped[i] = coarser || (nodes[i].parent != kNone && dropped[nodes[i].parent]);
+    if (dropped[i]) wanted[i] = false;
+  }
+}
+
+void noteNodesWithoutMeshes(const std::vector<SceneNode>& nodes, const Flags& wanted, ImportLog& log) {
+  Flags hasChildren(nodes.size());
+  for (const SceneNode& node : nodes) {
+    if (node.parent != kNone) hasChildren[node.parent] = true;
+  }
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (!wanted[i] || nodes[i].mesh != kNone) continue;
+    if (nodes[i].cameraOrLight) {
+      log.note("skipped cameras and lights: {}", nodes[i].name);
+    } else if (!hasChildren[i]) {
+      log.note("skipped empty nodes: {}", nodes[i].name);
+    }
+  }
+}
+
+/// Whether the matrix leaves any area: a scale of 0 is how some tools hide a node.
+bool leavesArea(const glm::dmat4& matrix) {
+  const glm::dvec3 x(matrix[0]);
+  const glm::dvec3 y(matrix[1]);
+  const glm::dvec3 z(matrix[2]);
+  return glm::length(glm::cross(x, y)) + glm::length(glm::cross(y, z)) + glm::length(glm::cross(z, x)) > 0;
+}
+
+bool isFinite(const Transform& transform) {
+  return std::ranges::all_of(transform.rows, [](const std::array<double, 4>& row) {
+    return std::ranges::all_of(row, [](double value) { return std::abs(value) <= std::numeric_limits<float>::max(); });
+  });
+}
+
+}  // namespace
+
+NodeSelection selectNodes(const std::vector<SceneNode>& nodes, const CookSettings& settings, ImportLog& log) {
+  Flags wanted = applyPatterns(nodes, settings, log);
+  dropCoarserLods(nodes, wanted, log);
+  noteNodesWithoutMeshes(nodes, wanted, log);
+
+  NodeSelection selection;
+  std::map<uint32_t, uint32_t> placedIndex;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (!wanted[i] || nodes[i].mesh == kNone) continue;
+    for (const glm::dmat4& matrix : nodes[i].copies) {
+      const Transform transform = toTransform(matrix);
+      if (!isFinite(transform)) {
+        throw CookError("node " + inQuotes(nodes[i].name) + " has a transform that is not finite; reset it");
+      }
+      if (!leavesArea(matrix)) {
+        log.note("skipped nodes whose scale is 0: {}", nodes[i].name);
+        continue;
+      }
+      const auto [entry, isNew] = placedIndex.try_emplace(nodes[i].mesh, selection.meshes.size());
+      if (isNew) selection.meshes.push_back(nodes[i].mesh);
+      selection.placements.push_back({nodes[i].name, entry->second, transform});
+    }
+  }
+  return selection;
+}
+
+Transform toTransform(const glm::dmat4& matrix) {
+  Transform transform;
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 4; ++column) transform.rows[row][column] = matrix[column][row];
+  }
+  return transform;
+}
+
+glm::dmat4 toMatrix(const Transform& transform) {
+  glm::dmat4 matrix(1);
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 4; ++column) matrix[column][row] = transform.rows[row][column];
+  }
+  return matrix;
+}
+
+}  // namespace vgeo

@@ -1,0 +1,31 @@
+// From a model's hierarchy to the placements that are cooked.
+#pragma once
+
+#include <vgeo/cook.h>
+
+#include <glm/mat4x4.hpp>
+
+#include "import/import_log.h"
+
+namespace vgeo {
+
+struct SceneNode {
+  std::string name;
+  uint32_t parent = kNone;  ///< A lower index than the node's own.
+  uint32_t mesh = kNone;
+  std::vector<glm::dmat4> copies;  ///< From the mesh to the world, for each copy of it that the node places.
+  bool cameraOrLight = false;
+};
+
+struct NodeSelection {
+  std::vector<Placement> placements;  ///< Their meshes count into `meshes`.
+  std::vector<uint32_t> meshes;       ///< The values of SceneNode::mesh that are placed, in order of first use.
+};
+
+/// Leaves out what the settings' patterns exclude, collision hulls, and all but the finest of sibling LOD nodes.
+NodeSelection selectNodes(const std::vector<SceneNode>& nodes, const CookSettings& settings, ImportLog& log);
+
+Transform toTransform(const glm::dmat4& matrix);
+glm::dmat4 toMatrix(const Transform& transform);
+
+}  // namespace vgeo

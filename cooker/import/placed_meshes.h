@@ -1,0 +1,18 @@
+// Steps on a scene's meshes together with their placements.
+#pragma once
+
+#include "scene/source_scene.h"
+
+namespace vgeo {
+
+/// Removes the meshes without a triangle, and their placements.
+void dropEmptyMeshes(SourceScene& scene);
+
+/// Moves scale from placements into vertices, so that mesh space is in metres: the scale that all of a mesh's
+/// placements share, or else `unitMetres`. Exporters leave unit conversions and dequantisation in nodes.
+void bakeScale(SourceScene& scene, double unitMetres);
+
+/// Replaces all meshes by one that holds every placed copy.
+void mergePlacements(SourceScene& scene);
+
+}  // namespace vgeo

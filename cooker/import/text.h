@@ -1,0 +1,27 @@
+// Names, patterns and paths as UTF-8 text.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace vgeo {
+
+/// Changes A to Z only.
+std::string lowerCase(std::string_view text);
+
+/// In `pattern`, * matches any text and ? one character.
+bool matchesPattern(std::string_view pattern, std::string_view name);
+
+/// Puts U+FFFD in place of bytes that are not UTF-8.
+std::string validUtf8(std::string_view text);
+
+/// For a message: in double quotes, on one line, and cut short if it is very long.
+std::string inQuotes(std::string_view text);
+
+std::filesystem::path pathFromUtf8(std::string_view text);
+
+/// With forward slashes.
+std::string utf8FromPath(const std::filesystem::path& path);
+
+}  // namespace vgeo
