@@ -1,4 +1,4 @@
-// Generated models for the demo, the tests and the benchmarks. The same options give the same bytes everywhere.
+// Generated models for the demo, the tests and the benchmarks. The same options give the same bytes.
 #pragma once
 
 #include <span>
@@ -11,7 +11,7 @@ namespace vgeo::samples {
 struct Options {
   uint32_t seed = 1;
   uint64_t triangles = 0;  ///< Roughly. 0 is the sample's own default.
-  /// The side of its images in texels. With 0 it has no images, UVs or tangents, but for those that leaf masks need.
+  /// The side of its images in texels. With 0 the rock has no images, UVs or tangents, and leaves have a small mask.
   uint32_t textureSide = 256;
 };
 

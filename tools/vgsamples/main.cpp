@@ -1,0 +1,91 @@
+// vgsamples: writes the generated sample models as GLB files.
+#include <vgeo/files.h>
+#include <vgeo/samples.h>
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "inspect/glb_writer.h"
+
+namespace {
+
+using vgeo::samples::Sample;
+
+constexpr int kExitFailure = 1;
+constexpr int kExitUsage = 2;
+/// A GLB's length is a 32-bit number, and the samples take up to 80 bytes a triangle.
+constexpr uint64_t kMaxTriangles = 100'000'000;
+constexpr uint32_t kMaxTextureSide = 8192;
+constexpr vgeo::samples::Options kSingleDefaults{.textureSide = 1024};
+constexpr vgeo::samples::Options kManyDefaults{.triangles = 2000, .textureSide = 32};
+
+struct Request {
+  std::filesystem::path folder;
+  std::vector<std::string> names;
+  std::optional<uint32_t> count;
+  uint32_t seed = 1;
+  std::optional<uint64_t> triangles;
+  std::optional<uint32_t> textureSide;
+};
+
+void describe(CLI::App& app, Request& request) {
+  std::vector<std::string> names;
+  for (const Sample& sample : vgeo::samples::allSamples()) names.emplace_back(sample.name);
+  app.add_option("folder", request.folder, "Where NAME.glb goes. It is made if it is missing")->required();
+  app.add_option("--sample", request.names, "Write only this sample (may be repeated)")
+      ->check(CLI::IsMember(names))
+      ->allow_extra_args(false);
+  app.add_option("--triangles", request.triangles, "Roughly how many triangles each has")
+      ->check(CLI::Range(uint64_t{1}, kMaxTriangles));
+  app.add_option("--seed", request.seed, "Another seed gives another shape")->capture_default_str();
+  app.add_option("--texture-size", request.textureSide, "The side of the images in texels; 0 leaves the rock bare")
+      ->check(CLI::Range(0U, kMaxTextureSide));
+  app.add_option("--count", request.count,
+                 "Write this many small models as NAME_NUMBER.glb, with successive seeds, taking the samples in turn")
+      ->check(CLI::PositiveNumber);
+  app.footer("Examples:\n  vgsamples models\n  vgsamples big --sample rock --triangles 20000000\n"
+             "  vgsamples props --sample rock --count 1000");
+}
+
+std::vector<Sample> chosenSamples(const Request& request) {
+  std::vector<Sample> chosen;
+  for (const Sample& sample : vgeo::samples::allSamples()) {
+    const bool byDefault = request.names.empty() && !(request.count && sample.name == "garden");
+    if (byDefault || std::ranges::count(request.names, sample.name) > 0) chosen.push_back(sample);
+  }
+  return chosen;
+}
+
+void writeSamples(const Request& request) {
+  const std::vector<Sample> samples = chosenSamples(request);
+  const vgeo::samples::Options defaults = request.count ? kManyDefaults : kSingleDefaults;
+  const uint32_t count = request.count.value_or(samples.size());
+  for (uint32_t i = 0; i < count; ++i) {
+    const Sample& sample = samples[i % samples.size()];
+    const vgeo::SourceScene scene = sample.make({.seed = request.seed + (request.count ? i : 0),
+                                                 .triangles = request.triangles.value_or(defaults.triangles),
+                                                 .textureSide = request.textureSide.value_or(defaults.textureSide)});
+    const std::string name = std::string(sample.name) + (request.count ? "_" + std::to_string(i) : "") + ".glb";
+    const vgeo::Status written = vgeo::writeFileAtomically(request.folder / name, vgeo::writeGlb(scene));
+    if (!written) throw std::runtime_error(written.error().message);
+  }
+  std::cerr << "Wrote " << count << (count == 1 ? " model" : " models") << " to " << request.folder.string() << '\n';
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  CLI::App app("Writes vgeo's sample models as GLB files.", "vgsamples");
+  Request request;
+  describe(app, request);
+  try {
+    app.parse(argc, argv);
+    writeSamples(request);
+    return 0;
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kExitUsage;
+  } catch (const std::exception& error) {
+    std::cerr << "vgsamples: " << error.what() << '\n';
+    return kExitFailure;
+  }
+}
