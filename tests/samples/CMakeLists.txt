@@ -1,0 +1,1 @@
+vgeo_add_test(samples SOURCES samples_test.cpp LIBRARIES vgeo::samples vgeo::image)

@@ -1,0 +1,1 @@
+vgeo_add_test(cut SOURCES cut_test.cpp LIBRARIES vgeo::cut vgeo::test_support)

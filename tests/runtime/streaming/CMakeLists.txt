@@ -1,0 +1,1 @@
+vgeo_add_test(streaming SOURCES mirror.cpp streamer_test.cpp LIBRARIES vgeo::streaming vgeo::test_support)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace vgeo::test {
+
+/// A valid .vgeo of two meshes whose DAGs are far less regular than a cook's: clusters skip levels, errors overlap
+/// between levels, and most groups span pages. A page holds a few clusters of meaningless triangles, so a small file
+/// has many. Each mesh's spheres lie along X from 0 to 10.
+std::vector<uint8_t> makeRandomAsset(uint32_t seed, uint32_t sourceClusters = 60);
+
+}  // namespace vgeo::test
