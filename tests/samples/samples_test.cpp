@@ -28,7 +28,8 @@ void expectValid(const SourceMesh& mesh, size_t materials) {
   for (const auto& uvs : mesh.uvSets) EXPECT_EQ(uvs.size(), vertices);
   for (const auto& colours : mesh.colourSets) EXPECT_EQ(colours.size(), vertices);
   EXPECT_TRUE(std::ranges::all_of(mesh.positions, [](glm::vec3 position) { return glm::length(position) < 200; }));
-  EXPECT_TRUE(std::ranges::all_of(mesh.normals, [](glm::vec3 normal) { return std::abs(glm::length(normal) - 1) < 1e-4; }));
+  EXPECT_TRUE(
+      std::ranges::all_of(mesh.normals, [](glm::vec3 normal) { return std::abs(glm::length(normal) - 1) < 1e-4; }));
 }
 
 /// Of one material's triangles, with vertices matched by exact position.
@@ -66,7 +67,8 @@ TEST(Samples, AreValidScenesAtEverySize) {
       std::set<std::string> names;
       for (const Material& material : scene.materials) {
         EXPECT_TRUE(names.insert(material.name).second);
-        EXPECT_TRUE(material.baseColourTexture.image == kNone || material.baseColourTexture.image < scene.images.size());
+        EXPECT_TRUE(material.baseColourTexture.image == kNone ||
+                    material.baseColourTexture.image < scene.images.size());
       }
     }
   }
@@ -119,7 +121,8 @@ TEST(Terrain, MeetsItsOwnCopiesExactly) {
       std::set<std::array<float, 4>> points;
       for (size_t i = 0; i < mesh.positions.size(); ++i) {
         const glm::vec3 position = mesh.positions[i];
-        if (position[axis] == at) points.insert({position[2 - axis], position.y, mesh.normals[i].x, mesh.colourSets[0][i].g});
+        if (position[axis] == at)
+          points.insert({position[2 - axis], position.y, mesh.normals[i].x, mesh.colourSets[0][i].g});
       }
       return points;
     };

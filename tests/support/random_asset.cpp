@@ -153,7 +153,8 @@ class Builder {
     for (const Cluster& cluster : asset_.clusters) {
       const Range pages = pagesOf(asset_, asset_.groups[cluster.group]);
       if (cluster.page != pages.first) needs[cluster.page].insert(cluster.page - 1);
-      if (cluster.producer != kNone) needs[pagesOf(asset_, asset_.groups[cluster.producer]).first].insert(pages.end() - 1);
+      if (cluster.producer != kNone)
+        needs[pagesOf(asset_, asset_.groups[cluster.producer]).first].insert(pages.end() - 1);
     }
     for (uint32_t page = 0; page < needs.size(); ++page) {
       needs[page].erase(page);

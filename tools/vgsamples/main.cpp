@@ -43,8 +43,9 @@ void describe(CLI::App& app, Request& request) {
   app.add_option("--count", request.count,
                  "Write this many small models as NAME_NUMBER.glb, with successive seeds, taking the samples in turn")
       ->check(CLI::PositiveNumber);
-  app.footer("Examples:\n  vgsamples models\n  vgsamples big --sample rock --triangles 20000000\n"
-             "  vgsamples props --sample rock --count 1000");
+  app.footer(
+      "Examples:\n  vgsamples models\n  vgsamples big --sample rock --triangles 20000000\n"
+      "  vgsamples props --sample rock --count 1000");
 }
 
 std::vector<Sample> chosenSamples(const Request& request) {

@@ -40,7 +40,8 @@ class Land {
 
   [[nodiscard]] glm::vec3 colour(glm::vec3 point) const {
     const float patches = noise(point * 0.45F, {.seed = seed_ + 2, .octaves = 5, .gain = 0.7F});
-    const glm::vec3 turf = glm::mix(glm::vec3(0.06F, 0.15F, 0.02F), glm::vec3(0.17F, 0.27F, 0.04F), 0.5F + 0.5F * patches);
+    const glm::vec3 turf =
+        glm::mix(glm::vec3(0.06F, 0.15F, 0.02F), glm::vec3(0.17F, 0.27F, 0.04F), 0.5F + 0.5F * patches);
     const glm::vec3 gravel = glm::vec3(0.46F, 0.37F, 0.25F) * (1 + 0.15F * patches);
     const float offPath = glm::smoothstep(0.85F, 1.15F, fromPath(point) / kPathHalfWidthMetres + 0.15F * patches);
     return glm::mix(gravel, turf, offPath * glm::smoothstep(0.9F, 1.05F, fromPond(point)));
@@ -137,7 +138,8 @@ class Garden {
     const Transform transform{{{{turn.x * scale.x, 0, -turn.z * scale.z, point.x},
                                 {0, scale.y, 0, land_.height(point)},
                                 {turn.z * scale.x, 0, turn.x * scale.z, point.z}}}};
-    scene_.placements.push_back({scene_.meshes[mesh].name + "_" + std::to_string(scene_.placements.size()), mesh, transform});
+    scene_.placements.push_back(
+        {scene_.meshes[mesh].name + "_" + std::to_string(scene_.placements.size()), mesh, transform});
   }
 
   uint32_t adoptTree(Float4 leafColour) {
@@ -197,7 +199,8 @@ class Garden {
       glm::vec3 point = heading(kGoldenAngle * site) * std::sqrt((site + 0.5F) / kSites) * (kRadiusMetres - 0.5F);
       point += random_.inBall() * glm::vec3(0.25F, 0, 0.25F);
       const float lushness = noise(point * 0.2F, {.seed = options_.seed + 3, .octaves = 2});
-      if (Land::fromPath(point) < kPathHalfWidthMetres + 1.2F || land_.fromPond(point) < 1.12F || lushness < -0.15F) continue;
+      if (Land::fromPath(point) < kPathHalfWidthMetres + 1.2F || land_.fromPond(point) < 1.12F || lushness < -0.15F)
+        continue;
       place(grasses[site % 2], point, glm::vec3(1 + lushness) * random_.between(0.8F, 1.2F));
     }
   }

@@ -16,7 +16,9 @@ glm::vec3 anyAcross(glm::vec3 axis) {
   return glm::normalize(glm::cross(axis, std::abs(axis.z) < 0.9F ? glm::vec3(0, 0, 1) : kUp));
 }
 
-uint32_t atLeast(uint32_t least, double count) { return static_cast<uint32_t>(std::max(std::round(count), 1. * least)); }
+uint32_t atLeast(uint32_t least, double count) {
+  return static_cast<uint32_t>(std::max(std::round(count), 1. * least));
+}
 
 glm::vec3 Curve::at(float t) const { return glm::mix(glm::mix(start, control, t), glm::mix(control, end, t), t); }
 
@@ -105,7 +107,8 @@ SourceScene makeScene(std::string name, SourceMesh mesh, std::vector<Material> m
 }
 
 Material makeMaterial(std::string name, glm::vec3 colour, float roughness) {
-  return {.name = std::move(name), .baseColour = {colour.r, colour.g, colour.b, 1}, .metallic = 0, .roughness = roughness};
+  return {
+      .name = std::move(name), .baseColour = {colour.r, colour.g, colour.b, 1}, .metallic = 0, .roughness = roughness};
 }
 
 SourceImage paintImage(std::string path, uint32_t side, const std::function<glm::vec4(glm::vec2 uv)>& paint) {

@@ -19,9 +19,17 @@ void addPot(SourceMesh& mesh, double detail) {
   constexpr glm::vec3 kClay{0.5F, 0.17F, 0.08F};
   constexpr glm::vec3 kSoil{0.05F, 0.035F, 0.025F};
   // Radius and height, from the foot up the outside, over the rim and down to the soil.
-  constexpr std::array<glm::vec2, 11> kProfile{{{0.23F, 0}, {0.25F, 0.02F}, {0.33F, 0.25F}, {0.365F, 0.48F},
-                                                {0.4F, 0.49F}, {0.41F, 0.53F}, {0.4F, 0.59F}, {0.36F, 0.6F},
-                                                {0.345F, 0.58F}, {0.34F, kSoilHeightMetres}, {0.33F, kSoilHeightMetres}}};
+  constexpr std::array<glm::vec2, 11> kProfile{{{0.23F, 0},
+                                                {0.25F, 0.02F},
+                                                {0.33F, 0.25F},
+                                                {0.365F, 0.48F},
+                                                {0.4F, 0.49F},
+                                                {0.41F, 0.53F},
+                                                {0.4F, 0.59F},
+                                                {0.36F, 0.6F},
+                                                {0.345F, 0.58F},
+                                                {0.34F, kSoilHeightMetres},
+                                                {0.33F, kSoilHeightMetres}}};
   const uint32_t steps = atLeast(1, 2 * detail);
   std::vector<Ring> rings;
   for (size_t corner = 0; corner + 1 < kProfile.size(); ++corner) {
@@ -57,7 +65,8 @@ void addRachis(SourceMesh& mesh, const Curve& frond, double detail) {
 
 void addLeaflets(SourceMesh& mesh, const Curve& frond, uint32_t pairs, uint32_t segments, Random& random) {
   const glm::vec3 sideways = glm::normalize(glm::cross(frond.end - frond.start, kUp));
-  const glm::vec3 green = glm::mix(glm::vec3(0.04F, 0.16F, 0.03F), glm::vec3(0.12F, 0.28F, 0.04F), random.between(0, 1));
+  const glm::vec3 green =
+      glm::mix(glm::vec3(0.04F, 0.16F, 0.03F), glm::vec3(0.12F, 0.28F, 0.04F), random.between(0, 1));
   for (uint32_t leaflet = 0; leaflet < 2 * pairs; ++leaflet) {
     const float order = (leaflet + 0.5F) / (2 * pairs);
     const float t = glm::mix(0.2F, 1.F, order);

@@ -69,7 +69,8 @@ void forEachVertex(int cells, const std::function<void(size_t, int, int, glm::iv
     const Face& face = kFaces[index];
     for (int row = 0; row <= cells; ++row) {
       for (int column = 0; column <= cells; ++column) {
-        visit(index, column, row, face.outward * cells + face.right * (2 * column - cells) + face.up * (2 * row - cells));
+        visit(index, column, row,
+              face.outward * cells + face.right * (2 * column - cells) + face.up * (2 * row - cells));
       }
     }
   }
@@ -97,7 +98,8 @@ void addUvsAndTangents(SourceMesh& mesh, int cells) {
     const size_t vertex = uvs.size();
     const glm::vec2 within = glm::vec2(column, cells - row) / static_cast<float>(cells) - 0.5F;
     uvs.push_back((glm::vec2(face % 3, face >= 3) + 0.5F + within * kIslandShare) / kCells);
-    const glm::vec3 along = mesh.positions[vertex + (column < cells ? 1 : 0)] - mesh.positions[vertex - (column > 0 ? 1 : 0)];
+    const glm::vec3 along =
+        mesh.positions[vertex + (column < cells ? 1 : 0)] - mesh.positions[vertex - (column > 0 ? 1 : 0)];
     const glm::vec3 normal = mesh.normals[vertex];
     mesh.tangents.emplace_back(glm::normalize(along - normal * glm::dot(along, normal)), 1);
   });

@@ -11,7 +11,8 @@ constexpr int kHillsPerSide = 2;
 constexpr float kHillMetres = 7;
 
 glm::vec3 groundColour(glm::vec3 normal, float patches) {
-  const glm::vec3 turf = glm::mix(glm::vec3(0.07F, 0.15F, 0.03F), glm::vec3(0.19F, 0.24F, 0.06F), 0.5F + 0.5F * patches);
+  const glm::vec3 turf =
+      glm::mix(glm::vec3(0.07F, 0.15F, 0.03F), glm::vec3(0.19F, 0.24F, 0.06F), 0.5F + 0.5F * patches);
   return glm::mix(glm::vec3(0.24F, 0.2F, 0.16F), turf, glm::smoothstep(0.68F, 0.86F, normal.y));
 }
 

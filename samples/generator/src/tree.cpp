@@ -110,8 +110,10 @@ glm::vec4 paintSprig(glm::vec2 uv) {
     glm::vec2 base;
     glm::vec2 tip;
   };
-  static constexpr std::array<Leaf, 4> kRightHalf{
-      {{{0, 0.54F}, {0, 0.99F}}, {{0, 0.5F}, {0.38F, 0.82F}}, {{0, 0.31F}, {0.48F, 0.5F}}, {{0, 0.14F}, {0.44F, 0.14F}}}};
+  static constexpr std::array<Leaf, 4> kRightHalf{{{{0, 0.54F}, {0, 0.99F}},
+                                                   {{0, 0.5F}, {0.38F, 0.82F}},
+                                                   {{0, 0.31F}, {0.48F, 0.5F}},
+                                                   {{0, 0.14F}, {0.44F, 0.14F}}}};
   const glm::vec2 point(std::abs(uv.x - 0.5F), 1 - uv.y);
   for (const Leaf& leaf : kRightHalf) {
     const glm::vec2 axis = leaf.tip - leaf.base;

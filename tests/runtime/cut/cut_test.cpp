@@ -44,7 +44,9 @@ struct Case {
   std::vector<uint8_t> resident;
 
   [[nodiscard]] Cut cut() const { return selectCut(asset, mesh, view, band.thresholdPx, resident); }
-  [[nodiscard]] std::vector<BlendedCluster> blended() const { return selectBlendCut(asset, mesh, view, band, resident); }
+  [[nodiscard]] std::vector<BlendedCluster> blended() const {
+    return selectBlendCut(asset, mesh, view, band, resident);
+  }
   [[nodiscard]] uint32_t wholeFromLevel() const { return firstWholeLevel(asset, mesh, resident); }
 };
 
@@ -177,7 +179,8 @@ TEST(Cut, IsTheCoarsestResidentOneWithinTheThreshold) {
       const Cluster& cluster = c.asset.clusters[index];
       EXPECT_TRUE(isResident(cluster.group));
       EXPECT_GT(pixels(cluster.group), c.band.thresholdPx);
-      EXPECT_TRUE(cluster.producer == kNone || !isResident(cluster.producer) || pixels(cluster.producer) <= c.band.thresholdPx);
+      EXPECT_TRUE(cluster.producer == kNone || !isResident(cluster.producer) ||
+                  pixels(cluster.producer) <= c.band.thresholdPx);
     }
   });
 }

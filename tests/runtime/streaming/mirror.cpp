@@ -51,7 +51,8 @@ const StreamingUpdate& Mirror::frame() {
 void Mirror::apply(const StreamingUpdate::Upload& upload) {
   Copy& copy = copyOf(upload.asset);
   const Block block{upload.poolOffset, upload.words.size() * 4};
-  EXPECT_TRUE(upload.words == valueOf(copy.reader->readPage(upload.page)));
+  const auto words = copy.reader->readPage(upload.page);
+  EXPECT_TRUE(words ? *words == upload.words : words.error().code == ErrorCode::Io);  // Some sources fail on purpose.
   EXPECT_EQ(block.offset % 16, 0U);
   EXPECT_LE(block.offset + block.bytes, options_.poolBytes);
   EXPECT_LE(block.offset % VGEO_PAGE_BYTES + block.bytes, VGEO_PAGE_BYTES);

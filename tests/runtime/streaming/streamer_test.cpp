@@ -43,7 +43,8 @@ void look(Mirror& mirror, StreamId id, double x, float thresholdPx, bool bySlot 
   const Asset& asset = streamer.reader(id)->asset();
   const CutView view = makeCutView({}, {}, {.eye = {x, 6, 0}, .projScale = 1000});
   for (uint32_t group = 0; group < asset.groups.size(); ++group) {
-    const auto pixels = static_cast<float>(projectErrorPx(view, asset.groups[group].lodBounds, asset.groups[group].error));
+    const auto pixels =
+        static_cast<float>(projectErrorPx(view, asset.groups[group].lodBounds, asset.groups[group].error));
     if (pixels <= thresholdPx) continue;
     if (bySlot && streamer.residentGroups(id)[group] != 0) {
       for (const uint32_t slot : mirror.slotsOf(id, group)) streamer.wantSlot(slot, pixels);
@@ -65,7 +66,9 @@ int settle(Mirror& mirror, const std::function<void()>& want) {
   return 0;
 }
 
-size_t countResident(Mirror& mirror, StreamId id) { return std::ranges::count(mirror.streamer().residentGroups(id), 1); }
+size_t countResident(Mirror& mirror, StreamId id) {
+  return std::ranges::count(mirror.streamer().residentGroups(id), 1);
+}
 size_t countGroups(Mirror& mirror, StreamId id) { return mirror.streamer().residentGroups(id).size(); }
 
 /// Loads, unloads, cameras, read errors and the order in which jobs end are all random.
@@ -117,7 +120,8 @@ class Chaos {
   bool oneIn(uint32_t count) { return random_() % count == 0; }
 
   void load() {
-    const auto source = std::make_shared<FlakySource>(sources_[random_() % sources_.size()], [this] { return oneIn(60); });
+    const auto source =
+        std::make_shared<FlakySource>(sources_[random_() % sources_.size()], [this] { return oneIn(60); });
     if (oneIn(2)) {
       assets_.push_back({mirror_.streamer().loadAsync([source] { return std::shared_ptr<ByteSource>(source); })});
     } else if (const Result<StreamId> id = mirror_.streamer().load(source)) {
@@ -291,7 +295,8 @@ TEST(Streamer, ReportsABadPageOnceAndLeavesOnlyThatPartCoarse) {
   EXPECT_EQ(failures[0].error.code, ErrorCode::Corrupt);
   EXPECT_NE(failures[0].error.message.find("bent.vgeo"), std::string::npos);
   for (uint32_t group = 0; group < asset.groups.size(); ++group) {
-    EXPECT_EQ(mirror.streamer().residentGroups(id)[group] == 0, pagesOf(asset, asset.groups[group]).end() == asset.pages.size());
+    EXPECT_EQ(mirror.streamer().residentGroups(id)[group] == 0,
+              pagesOf(asset, asset.groups[group]).end() == asset.pages.size());
   }
   EXPECT_TRUE(mirror.streamer().stats().settled);
 }
