@@ -1,0 +1,15 @@
+vgeo_add_library(geometry
+  bisect.cpp
+  clusterise.cpp
+  collapse.cpp
+  merge.cpp
+  normals.cpp
+  parallel.cpp
+  patch.cpp
+  pieces.cpp
+  seams.cpp
+  snap.cpp
+  sphere.cpp
+  triangle_index.cpp
+  weld.cpp)
+target_link_libraries(vgeo_geometry PUBLIC vgeo_cooker_base PRIVATE meshoptimizer::meshoptimizer TBB::tbb)

@@ -1,0 +1,7 @@
+vgeo_add_library(measure
+  deviation.cpp
+  group_error.cpp
+  palette.cpp
+  raster.cpp
+  samples.cpp)
+target_link_libraries(vgeo_measure PUBLIC vgeo::geometry PRIVATE vgeo::image)

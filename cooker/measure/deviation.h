@@ -1,7 +1,8 @@
 // Dense comparison of two surfaces, for `vgcook verify --source` and the tests.
 #pragma once
 
-#include "measure/palette.h"
+#include "geometry/triangle_index.h"
+#include "measure/raster.h"
 
 namespace vgeo {
 
@@ -17,6 +18,13 @@ struct Surface {
   const Palette& palette;
 };
 
+/// Seeded points on the opaque part of a surface, spread by area and in the order of its triangles. Of `tries` points,
+/// those on clear texels are left out.
+std::vector<glm::vec3> sampleOpaque(const Surface& surface, size_t tries);
+
+/// Of the distances from `points` to `to`.
+Deviation deviationOf(std::span<const glm::vec3> points, const TriangleIndex& to);
+
 /// Seeded: the same meshes give the same figures.
 Deviation measureDeviation(const Surface& source, const Surface& cut, size_t samplesEachWay = 100000);
 
@@ -25,6 +33,18 @@ struct PictureDifference {
   float coverage = 1;  ///< The cut's covered area over the source's.
   float mismatch = 0;  ///< The sum of per-pixel coverage differences over the source's covered area.
   float colour = 0;    ///< The distance between the mean colours over the length of the source's.
+};
+
+/// Sums over the pixels of pairs of pictures.
+class PictureSums {
+ public:
+  void add(std::span<const Pixel> source, std::span<const Pixel> cut);
+  [[nodiscard]] PictureDifference difference() const;
+
+ private:
+  glm::dvec4 source_{0};
+  glm::dvec4 cut_{0};
+  double mismatch_ = 0;
 };
 
 PictureDifference comparePictures(const Surface& source, const Surface& cut, float pixelSize);

@@ -20,6 +20,19 @@ class Palette {
   /// Opacity is 1 on an opaque material, 0 or 1 on a masked one, and the alpha on a blended one.
   [[nodiscard]] glm::vec4 shade(const SourceMesh& mesh, size_t triangle, glm::vec2 weights) const;
 
+  /// The same from a triangle's values, for callers that shade many points of it.
+  struct Corners {
+    std::array<glm::vec2, 3> baseUvs{};  ///< With the textures' transforms applied.
+    std::array<glm::vec2, 3> opacityUvs{};
+    std::array<glm::vec4, 3> colours{};  ///< With the material's factor applied.
+    uint32_t material = 0;
+  };
+  [[nodiscard]] Corners cornersOf(const SourceMesh& mesh, size_t triangle) const;
+  [[nodiscard]] glm::vec4 shade(const Corners& corners, glm::vec2 weights) const;
+
+  /// The factor times the mean of the base-colour image's opaque texels.
+  [[nodiscard]] glm::vec3 meanColour(uint32_t material) const;
+
  private:
   struct State;
   std::unique_ptr<State> state_;

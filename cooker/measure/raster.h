@@ -1,6 +1,8 @@
 // The CPU rasteriser: orthographic, antialiased pictures for measuring coverage and for reports.
 #pragma once
 
+#include <span>
+
 #include "measure/palette.h"
 
 namespace vgeo {
@@ -22,5 +24,33 @@ struct Pixel {
 
 /// Top row first, with +Y up. Single-sided back faces are culled, and partly opaque layers are composited.
 std::vector<Pixel> rasterise(const SourceMesh& mesh, const Palette& palette, const OrthoView& view);
+
+/// Where a triangle covers the centre of a subsample.
+struct Fragment {
+  uint32_t subsample = 0;  ///< Row by row, in a square of side * subsamples.
+  float depth = 0;         ///< Lower is nearer the eye.
+  glm::vec2 weights{0};    ///< Of the triangle's second and third corner.
+};
+
+/// Turns triangles into fragments, with a fill rule that gives a shared edge's subsamples to one side.
+class TriangleScanner {
+ public:
+  explicit TriangleScanner(const OrthoView& view);
+
+  [[nodiscard]] bool facesEye(const std::array<glm::vec3, 3>& corners) const;
+  /// Valid until the next call. It scans front and back faces alike.
+  std::span<const Fragment> scan(const std::array<glm::vec3, 3>& corners);
+
+ private:
+  glm::vec3 centre_;
+  glm::vec3 toEye_;
+  glm::vec3 right_;  ///< Scaled to fixed-point subsamples, as is `down_`.
+  glm::vec3 down_;
+  int64_t side_;
+  std::vector<Fragment> fragments_;
+};
+
+/// Directions from all around, mostly near the horizon, where players stand. Any first few are well spread.
+glm::vec3 viewDirection(uint32_t number);
 
 }  // namespace vgeo

@@ -1,0 +1,143 @@
+#include "dag/branch.h"
+
+#include <algorithm>
+
+#include "geometry/clusterise.h"
+#include "geometry/parallel.h"
+#include "geometry/sphere.h"
+
+namespace vgeo {
+namespace {
+
+// Small enough to stay in a core's cache, and a multiple of a cluster's triangles.
+constexpr size_t kSourceRunTriangles = size_t{64} * kMaxClusterTriangles;
+// A parent's projected error must not round below its child's, in any float arithmetic.
+constexpr float kErrorGrowth = 1.0002F;
+
+std::vector<OpenCluster> makeClusters(const Patch& patch, const Clustering& clustering, const DagGroup* producer) {
+  std::vector<OpenCluster> clusters(clustering.clusters.size());
+  std::vector<std::pair<uint32_t, uint8_t>> local(patch.vertexCount(), {kNone, 0});
+  for (uint32_t c = 0; c < clusters.size(); ++c) {
+    const auto triangles = clustering.trianglesOf(c);
+    OpenCluster& cluster = clusters[c];
+    cluster.stored = {.producer = producer,
+                      .material = patch.materials[triangles[0]],
+                      .triangleCount = static_cast<uint8_t>(triangles.size())};
+    cluster.baked = isStandIn(cluster.stored.material);
+    std::array<uint32_t, kMaxClusterVertices> vertices;
+    cluster.corners.resize(3 * triangles.size());
+    for (size_t i = 0; i < cluster.corners.size(); ++i) {
+      const uint32_t v = patch.indices[size_t{3} * triangles[i / 3] + i % 3];
+      if (local[v].first != c) {
+        vertices[cluster.stored.vertexCount] = v;
+        local[v] = {c, cluster.stored.vertexCount++};
+      }
+      cluster.corners[i] = local[v].second;
+    }
+    const size_t channels = channelLayout(patch.format, cluster.baked).count;
+    cluster.codes.resize(channels * cluster.stored.vertexCount);
+    for (size_t v = 0; v < cluster.stored.vertexCount; ++v) {
+      std::copy_n(patch.vertex(vertices[v]).begin(), channels, &cluster.codes[v * channels]);
+    }
+    cluster.stored.encoded = encodeCluster({patch.format, cluster.baked, cluster.codes, cluster.corners});
+  }
+  return clusters;
+}
+
+/// Takes the members. `spheres` are further ones that the LOD sphere must hold.
+void fillGroup(DagGroup& group, std::span<OpenCluster> members, std::vector<Sphere> spheres) {
+  for (OpenCluster& member : members) {
+    const DagGroup* producer = member.stored.producer;
+    spheres.push_back(producer != nullptr ? producer->lodBounds : member.stored.encoded.cullBounds);
+    if (producer != nullptr) {
+      group.error = std::max(group.error, producer->error * kErrorGrowth);
+      group.level = std::max(group.level, producer->level + 1);
+      group.bound = std::max(group.bound, producer->bound);
+    }
+    group.members.push_back(std::move(member.stored));
+    member = {};
+  }
+  group.lodBounds = enclosingSphere(spheres);
+}
+
+}  // namespace
+
+size_t Branch::frontierTriangles() const {
+  size_t triangles = 0;
+  for (const OpenCluster& cluster : frontier) triangles += cluster.stored.triangleCount;
+  return triangles;
+}
+
+void Branch::append(Branch other) {
+  std::ranges::move(other.groups, std::back_inserter(groups));
+  std::ranges::move(other.frontier, std::back_inserter(frontier));
+}
+
+GroupInput gatherGroup(std::span<const OpenCluster> members, const VertexFormat& format) {
+  size_t vertices = 0;
+  for (const OpenCluster& member : members) vertices += member.stored.vertexCount;
+  PatchBuilder builder(format, std::ranges::any_of(members, &OpenCluster::baked), vertices);
+  GroupInput input{.locked = std::vector<uint8_t>(vertices)};
+  for (const OpenCluster& member : members) {
+    const uint32_t material = member.stored.material;
+    std::array<uint32_t, kMaxClusterVertices> added;
+    for (size_t v = 0; v < member.stored.vertexCount; ++v) {
+      added[v] = builder.addVertex(member.vertex(v), material);
+      input.locked[added[v]] = member.shared[v] ? 1 : 0;
+    }
+    const std::vector<uint8_t>& corners = member.corners;
+    for (size_t i = 0; i < corners.size(); i += 3) {
+      builder.addTriangle({added[corners[i]], added[corners[i + 1]], added[corners[i + 2]]}, material);
+    }
+    input.samples.insert(input.samples.end(), member.samples.begin(), member.samples.end());
+    if (member.stored.producer != nullptr) input.error = std::max(input.error, member.stored.producer->error);
+  }
+  input.patch = std::move(builder).finish();
+  input.locked.resize(input.patch.vertexCount());
+  return input;
+}
+
+Branch clusterSource(const Patch& source, std::span<const uint32_t> triangles, float sampleSpacing) {
+  const Clustering runs = splitByPlace(source, triangles, kSourceRunTriangles);
+  std::vector<Branch> parts(runs.clusters.size());
+  parallelTasks(parts.size(), [&](size_t run) {
+    const Patch patch = extract(source, runs.trianglesOf(run));
+    const Clustering clustering = clusterise(patch);
+    parts[run].frontier = makeClusters(patch, clustering, nullptr);
+    for (size_t c = 0; c < clustering.clusters.size(); ++c) {
+      parts[run].frontier[c].samples = sampleSource(patch, clustering.trianglesOf(c), sampleSpacing);
+    }
+  });
+  Branch branch;
+  for (Branch& part : parts) branch.append(std::move(part));
+  return branch;
+}
+
+Branch closeGroup(std::span<OpenCluster> members, const Reduction& reduction) {
+  Branch branch;
+  DagGroup& group = *branch.groups.emplace_back(std::make_unique<DagGroup>(
+      DagGroup{.error = reduction.error, .method = reduction.method, .bound = reduction.bound}));
+  const Clustering clustering = clusterise(reduction.patch);
+  branch.frontier = makeClusters(reduction.patch, clustering, &group);
+
+  std::vector<uint32_t> clusterOf(reduction.patch.triangleCount());
+  std::vector<Sphere> spheres;
+  for (uint32_t c = 0; c < branch.frontier.size(); ++c) {
+    for (const uint32_t t : clustering.trianglesOf(c)) clusterOf[t] = c;
+    spheres.push_back(branch.frontier[c].stored.encoded.cullBounds);
+  }
+  for (size_t i = 0; i < reduction.samples.size(); ++i) {
+    branch.frontier[clusterOf[reduction.sampleTriangles[i]]].samples.push_back(reduction.samples[i]);
+  }
+  fillGroup(group, members, std::move(spheres));
+  return branch;
+}
+
+void closeRoot(Branch& branch) {
+  DagGroup& root =
+      *branch.groups.emplace_back(std::make_unique<DagGroup>(DagGroup{.error = kRootError, .method = Method::Root}));
+  fillGroup(root, branch.frontier, {});
+  branch.frontier.clear();
+}
+
+}  // namespace vgeo

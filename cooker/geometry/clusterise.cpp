@@ -1,0 +1,121 @@
+#include "geometry/clusterise.h"
+
+#include <meshoptimizer.h>
+
+#include <algorithm>
+#include <glm/common.hpp>
+#include <numeric>
+
+#include "geometry/bisect.h"
+#include "geometry/parallel.h"
+
+namespace vgeo {
+namespace {
+
+// A square of 128 triangles has 0.63 vertices a triangle. Far above that, cutting by place has broken up small pieces
+// or met seams, and growing clusters along edges does better at several times the cost.
+constexpr float kMaxVerticesPerTriangle = 0.85F;
+constexpr size_t kMinGrownTriangles = 40;
+constexpr float kSplitFactor = 2;
+
+/// Whether the clusters that cutting by place gave are good enough.
+bool isTight(const Patch& patch, const Clustering& cut, std::vector<uint32_t>& lastUser, uint32_t& user) {
+  size_t vertices = 0;
+  for (size_t c = 0; c < cut.clusters.size(); ++c, ++user) {
+    size_t used = 0;
+    for (const size_t t : cut.trianglesOf(c)) {
+      for (size_t k = 0; k < 3; ++k) used += std::exchange(lastUser[patch.indices[3 * t + k]], user) != user ? 1 : 0;
+    }
+    if (used > kMaxClusterVertices) {
+      ++user;
+      return false;
+    }
+    vertices += used;
+  }
+  return cut.clusters.size() == 1 ||
+         static_cast<float>(vertices) <= kMaxVerticesPerTriangle * static_cast<float>(cut.triangles.size());
+}
+
+/// meshoptimizer returns corners, not triangle numbers. This finds the numbers again, duplicates included.
+class TriangleFinder {
+ public:
+  TriangleFinder(const Patch& patch, std::span<const uint32_t> triangles)
+      : patch_(patch), head_(patch.vertexCount(), kNone), next_(patch.triangleCount()) {
+    for (const uint32_t t : triangles) next_[t] = std::exchange(head_[patch.indices[size_t{3} * t]], t);
+  }
+
+  uint32_t take(uint32_t a, uint32_t b, uint32_t c) {
+    uint32_t* link = &head_[a];
+    while (patch_.indices[size_t{3} * *link + 1] != b || patch_.indices[size_t{3} * *link + 2] != c)
+      link = &next_[*link];
+    return std::exchange(*link, next_[*link]);
+  }
+
+ private:
+  const Patch& patch_;
+  std::vector<uint32_t> head_;
+  std::vector<uint32_t> next_;
+};
+
+Clustering growClusters(const Patch& patch, std::span<const uint32_t> triangles) {
+  // Adjacency is by vertex, so on a flat-shaded mesh nearness alone guides the growth.
+  std::vector<uint32_t> indices;
+  for (const size_t t : triangles) indices.insert(indices.end(), &patch.indices[3 * t], &patch.indices[3 * t] + 3);
+  const std::vector<glm::vec3> positions = patch.positions();
+  std::vector<meshopt_Meshlet> grown(
+      meshopt_buildMeshletsBound(indices.size(), kMaxClusterVertices, kMinGrownTriangles));
+  std::vector<uint32_t> vertices(indices.size());
+  std::vector<uint8_t> corners(indices.size());
+  grown.resize(meshopt_buildMeshletsFlex(grown.data(), vertices.data(), corners.data(), indices.data(), indices.size(),
+                                         &positions[0].x, positions.size(), sizeof(glm::vec3), kMaxClusterVertices,
+                                         kMinGrownTriangles, kMaxClusterTriangles, 0, kSplitFactor));
+  TriangleFinder finder(patch, triangles);
+  Clustering result;
+  for (const meshopt_Meshlet& cluster : grown) {
+    result.clusters.push_back({static_cast<uint32_t>(result.triangles.size()), cluster.triangle_count});
+    const auto corner = [&](size_t i) {
+      return vertices[cluster.vertex_offset + corners[cluster.triangle_offset + i]];
+    };
+    for (size_t i = 0; i < size_t{3} * cluster.triangle_count; i += 3) {
+      result.triangles.push_back(finder.take(corner(i), corner(i + 1), corner(i + 2)));
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Clustering splitByPlace(const Patch& patch, std::span<const uint32_t> triangles, size_t maxTriangles) {
+  // Cutting by the lowest corner keeps whole fans together, so borders have fewer vertices than centroids would give.
+  std::vector<Item> items(triangles.size());
+  parallelEach(items.size(), [&](size_t i) {
+    const Corners3 p = patch.triangle(triangles[i]);
+    items[i] = {glm::min(p[0], glm::min(p[1], p[2])), triangles[i]};
+  });
+  Clustering result{.triangles = std::vector<uint32_t>(items.size()), .clusters = splitIntoRuns(items, maxTriangles)};
+  parallelEach(items.size(), [&](size_t i) { result.triangles[i] = items[i].id; });
+  return result;
+}
+
+Clustering clusterise(const Patch& patch) {
+  std::vector<uint32_t> order(patch.triangleCount());
+  std::iota(order.begin(), order.end(), 0);
+  const auto materialOf = [&](uint32_t t) { return patch.materials[t]; };
+  if (!std::ranges::is_sorted(patch.materials)) std::ranges::stable_sort(order, {}, materialOf);
+
+  Clustering all;
+  std::vector<uint32_t> lastUser(patch.vertexCount(), kNone);
+  uint32_t user = 0;
+  for (auto begin = order.begin(); begin != order.end();) {
+    const auto end = std::ranges::upper_bound(begin, order.end(), materialOf(*begin), {}, materialOf);
+    Clustering part = splitByPlace(patch, {begin, end}, kMaxClusterTriangles);
+    if (!isTight(patch, part, lastUser, user)) part = growClusters(patch, {begin, end});
+    const auto first = static_cast<uint32_t>(all.triangles.size());
+    for (const Range& range : part.clusters) all.clusters.push_back({first + range.first, range.count});
+    all.triangles.insert(all.triangles.end(), part.triangles.begin(), part.triangles.end());
+    begin = end;
+  }
+  return all;
+}
+
+}  // namespace vgeo

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace vgeo {
+
+inline uint64_t mixHash(uint64_t hash, uint64_t value) {
+  hash = (hash ^ value) * 0x9e3779b97f4a7c15ULL;
+  return hash ^ hash >> 29;
+}
+
+inline uint64_t hashCodes(std::span<const int32_t> codes, uint64_t seed = 1) {
+  for (const int32_t code : codes) seed = mixHash(seed, static_cast<uint32_t>(code));
+  return seed;
+}
+
+/// A number in [0, 1) that depends on its arguments alone: the cooker's only source of randomness.
+inline float hashUnit(uint64_t a, uint64_t b = 0) {
+  return static_cast<float>(mixHash(mixHash(mixHash(1, a), b), 0) >> 40) / (1 << 24);
+}
+
+}  // namespace vgeo

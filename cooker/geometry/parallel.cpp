@@ -1,0 +1,31 @@
+#include "geometry/parallel.h"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+namespace vgeo {
+
+void parallelTasks(size_t count, const std::function<void(size_t)>& body) {
+  if (count == 1) {
+    body(0);
+    return;
+  }
+  // Isolated, so that a sibling's exception can't cancel this loop and let its caller go on with half the results.
+  tbb::task_group_context context(tbb::task_group_context::isolated);
+  tbb::parallel_for(size_t{0}, count, body, tbb::simple_partitioner(), context);
+}
+
+void parallelRuns(size_t count, size_t grain, const std::function<void(size_t, size_t)>& body) {
+  parallelTasks((count + grain - 1) / grain,
+                [&](size_t run) { body(run * grain, std::min(count, (run + 1) * grain)); });
+}
+
+void withThreads(unsigned threads, const std::function<void()>& body) {
+  // More threads than cores would gain nothing, and TBB would print a warning.
+  const int cores = tbb::this_task_arena::max_concurrency();
+  tbb::task_arena(threads == 0 ? cores : static_cast<int>(std::min<unsigned>(threads, cores))).execute(body);
+}
+
+}  // namespace vgeo

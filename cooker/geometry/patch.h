@@ -1,0 +1,124 @@
+// Triangles in the codes that the file stores. All geometry after import is a Patch: the source, a group, a cluster.
+// Lengths are in grid steps, so nothing is measured or bounded before it has been snapped.
+#pragma once
+
+#include <vgeo/quantise.h>
+
+#include <glm/geometric.hpp>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace vgeo {
+
+using Corners3 = std::array<glm::vec3, 3>;
+
+/// Twice the area, along the front face's normal.
+inline glm::vec3 areaVector(const Corners3& p) { return glm::cross(p[1] - p[0], p[2] - p[0]); }
+
+/// `weights` are those of the second and the third corner.
+template <class T>
+T interpolate(const std::array<T, 3>& values, glm::vec2 weights) {
+  return values[0] + (values[1] - values[0]) * weights.x + (values[2] - values[0]) * weights.y;
+}
+
+inline glm::vec3 normalisedOr(const glm::vec3& vector, const glm::vec3& otherwise) {
+  const float length = glm::length(vector);
+  return length > 0 ? vector / length : otherwise;
+}
+
+/// Until the pack stage, source material m is number 2 m, and its foliage stand-in is 2 m + 1.
+inline uint32_t patchMaterial(uint32_t sourceMaterial) { return 2 * sourceMaterial; }
+inline uint32_t standInFor(uint32_t material) { return material | 1; }
+inline bool isStandIn(uint32_t material) { return (material & 1) != 0; }
+
+struct Patch {
+  VertexFormat format;
+  ChannelLayout layout;
+  std::vector<int32_t> codes;       ///< layout.count per vertex.
+  std::vector<uint32_t> indices;    ///< Three per triangle.
+  std::vector<uint32_t> materials;  ///< One per triangle.
+
+  Patch() = default;
+  Patch(const VertexFormat& vertexFormat, bool hasBaked)
+      : format(vertexFormat), layout(channelLayout(vertexFormat, hasBaked)) {}
+
+  [[nodiscard]] bool baked() const { return layout.count > layout.baked; }
+  [[nodiscard]] size_t vertexCount() const { return codes.empty() ? 0 : codes.size() / layout.count; }
+  [[nodiscard]] size_t triangleCount() const { return indices.size() / 3; }
+  [[nodiscard]] std::span<const int32_t> vertex(size_t v) const { return {&codes[v * layout.count], layout.count}; }
+  [[nodiscard]] std::span<int32_t> vertex(size_t v) { return {&codes[v * layout.count], layout.count}; }
+
+  [[nodiscard]] glm::ivec3 point(size_t v) const { return {vertex(v)[0], vertex(v)[1], vertex(v)[2]}; }
+  [[nodiscard]] glm::vec3 position(size_t v) const { return point(v); }
+  [[nodiscard]] glm::vec3 normal(size_t v) const {
+    const auto [x, y, z] = dequantiseDirection(vertex(v)[3], vertex(v)[4], format.normalBits);
+    return {x, y, z};
+  }
+  [[nodiscard]] glm::vec2 uv(size_t v, uint32_t set) const {
+    return {dequantiseUv(vertex(v)[layout.uv + 2 * set]), dequantiseUv(vertex(v)[layout.uv + 2 * set + 1])};
+  }
+  /// The first colour set, or white.
+  [[nodiscard]] glm::vec4 colour(size_t v) const;
+  /// White and opaque without baked channels.
+  [[nodiscard]] glm::vec4 bakedColour(size_t v) const;
+
+  /// One attribute at a triangle's corners, as in `corners(t, &Patch::normal)`.
+  template <class T, class... Arguments>
+  [[nodiscard]] std::array<T, 3> corners(size_t t, T (Patch::*read)(size_t, Arguments...) const,
+                                         Arguments... arguments) const {
+    return {(this->*read)(indices[3 * t], arguments...), (this->*read)(indices[3 * t + 1], arguments...),
+            (this->*read)(indices[3 * t + 2], arguments...)};
+  }
+  [[nodiscard]] Corners3 triangle(size_t t) const {
+    return {position(indices[3 * t]), position(indices[3 * t + 1]), position(indices[3 * t + 2])};
+  }
+
+  /// Snaps to the grid.
+  void setPosition(size_t v, const glm::vec3& position);
+  void setNormal(size_t v, const glm::vec3& normal);
+  void setUv(size_t v, uint32_t set, const glm::vec2& uv);
+  void setBakedColour(size_t v, const glm::vec4& colour);
+
+  [[nodiscard]] std::vector<glm::vec3> positions() const;
+  /// For each vertex, the first vertex at the same place.
+  [[nodiscard]] std::vector<uint32_t> places() const;
+  [[nodiscard]] float meanEdgeLength() const;
+};
+
+/// Collects triangles from other patches. Equal vertices of one material become one, so every vertex of the result is
+/// used, and by one material alone. Triangles with two corners at one place are left out.
+class PatchBuilder {
+ public:
+  PatchBuilder(const VertexFormat& format, bool baked, size_t expectedVertices);
+
+  /// `codes` may lack the baked channels, or have them when the result doesn't.
+  uint32_t addVertex(std::span<const int32_t> codes, uint32_t material);
+  /// Returns whether the triangle was kept.
+  bool addTriangle(const std::array<uint32_t, 3>& vertices, uint32_t material);
+  void add(const Patch& from, size_t triangle);
+  void add(const Patch& from);
+  Patch finish() &&;
+
+ private:
+  void growTable();
+
+  Patch patch_;
+  std::vector<uint32_t> vertexMaterials_;
+  std::vector<uint32_t> table_;
+  bool droppedAny_ = false;
+};
+
+/// The same triangles through a PatchBuilder.
+Patch tidy(const Patch& patch);
+
+/// The given triangles through a PatchBuilder.
+Patch extract(const Patch& patch, std::span<const uint32_t> triangles);
+
+/// Flags the vertices on edges whose two directions don't cancel, with vertices matched by place.
+std::vector<uint8_t> openVertices(const Patch& patch);
+
+}  // namespace vgeo

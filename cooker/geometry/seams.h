@@ -1,0 +1,31 @@
+// Seams: where the material or a textured UV set jumps. Patches here are as a PatchBuilder makes them.
+#pragma once
+
+#include "geometry/patch.h"
+
+namespace vgeo {
+
+/// What simplification needs to know of a material.
+struct MaterialTraits {
+  glm::vec3 meanColour{1};
+  uint32_t texturedUvSets = 0;  ///< One bit a set. Other sets are carried untouched.
+};
+
+/// The UV sets that a texture of one of the patch's materials reads.
+uint32_t texturedUvSets(const Patch& patch, std::span<const MaterialTraits> traits);
+
+/// For each vertex, the first vertex with the same place, material and textured UVs.
+std::vector<uint32_t> seamSides(const Patch& patch, std::span<const uint32_t> places, uint32_t uvSets);
+
+/// The material of the triangles that use each vertex of a patch from a PatchBuilder.
+std::vector<uint32_t> vertexMaterials(const Patch& patch);
+
+/// `moved` has the vertices of `input`, some in new places, and triangles that join any of them without crossing a
+/// seam.
+Patch withMaterials(const Patch& input, Patch moved);
+
+/// The same where triangles may cross seams. Each takes the material and the UV chart of the input beneath its middle,
+/// and corners from elsewhere take the attributes of that chart's nearest vertex, so that no texture smears.
+Patch repairSeams(const Patch& input, const Patch& moved, uint32_t uvSets);
+
+}  // namespace vgeo

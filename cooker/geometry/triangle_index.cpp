@@ -1,0 +1,213 @@
+#include "geometry/triangle_index.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <glm/geometric.hpp>
+
+#include "geometry/bisect.h"
+#include "geometry/parallel.h"
+
+namespace vgeo {
+namespace {
+
+using Lanes = float __attribute__((vector_size(16)));
+constexpr uint32_t kWidth = 4;
+constexpr float kFar = 1e18F;  // Its square is still a float.
+
+Lanes all(float value) { return Lanes{value, value, value, value}; }
+Lanes lesser(Lanes a, Lanes b) { return a < b ? a : b; }
+Lanes greater(Lanes a, Lanes b) { return a > b ? a : b; }
+
+/// Four vectors at once.
+struct Vectors {
+  Lanes x, y, z;
+};
+Vectors operator-(const Vectors& a, const Vectors& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+Vectors operator*(const Vectors& a, Lanes s) { return {a.x * s, a.y * s, a.z * s}; }
+Lanes dot(const Vectors& a, const Vectors& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+Vectors cross(const Vectors& a, const Vectors& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+Vectors all(const glm::vec3& v) { return {all(v.x), all(v.y), all(v.z)}; }
+
+Vectors transpose(Lanes a, Lanes b, Lanes c, Lanes d) {
+  const Lanes lowAb = __builtin_shufflevector(a, b, 0, 4, 1, 5);
+  const Lanes lowCd = __builtin_shufflevector(c, d, 0, 4, 1, 5);
+  const Lanes highAb = __builtin_shufflevector(a, b, 2, 6, 3, 7);
+  const Lanes highCd = __builtin_shufflevector(c, d, 2, 6, 3, 7);
+  return {__builtin_shufflevector(lowAb, lowCd, 0, 1, 4, 5), __builtin_shufflevector(lowAb, lowCd, 2, 3, 6, 7),
+          __builtin_shufflevector(highAb, highCd, 0, 1, 4, 5)};
+}
+
+/// From the edge's start, `toPoint` reaches the point. An edge of no length divides to NaN, which clamps to 0.
+Lanes squaredToEdge(const Vectors& edge, const Vectors& toPoint) {
+  const Vectors rest = toPoint - edge * lesser(greater(dot(toPoint, edge) / dot(edge, edge), all(0)), all(1));
+  return dot(rest, rest);
+}
+
+}  // namespace
+
+struct TriangleIndex::Search {
+  Vectors point;
+  Vectors facing;
+  float bestSquared;
+  float enoughSquared;
+  uint32_t bestSlot = kNone;
+
+  [[nodiscard]] bool done() const { return bestSquared <= enoughSquared && bestSlot != kNone; }
+};
+
+TriangleIndex::TriangleIndex(std::span<const glm::vec3> positions, std::span<const uint32_t> indices,
+                             std::span<const uint32_t> only)
+    : positions_(positions.size()) {
+  parallelEach(positions.size(),
+               [&](size_t v) { positions_[v] = Lanes{positions[v].x, positions[v].y, positions[v].z, 0}; });
+  {
+    std::vector<Item> items(only.empty() ? indices.size() / 3 : only.size());
+    parallelEach(items.size(), [&](size_t i) {
+      const size_t t = only.empty() ? i : only[i];
+      items[i] = {positions[indices[3 * t]] + positions[indices[3 * t + 1]] + positions[indices[3 * t + 2]],
+                  static_cast<uint32_t>(t)};
+    });
+    sortIntoTree(items, kWidth);
+    triangles_.resize((items.size() + kWidth - 1) / kWidth * kWidth);
+    parallelEach(triangles_.size(), [&](size_t i) {
+      const size_t t = items[std::min(i, items.size() - 1)].id;
+      triangles_[i] = {indices[3 * t], indices[3 * t + 1], indices[3 * t + 2], t};
+    });
+  }
+  buildBoxes();
+}
+
+void TriangleIndex::buildBoxes() {
+  const Boxes empty{{all(kFar), all(kFar), all(kFar)}, {all(-kFar), all(-kFar), all(-kFar)}};
+  const auto addLevel = [&](size_t children, const auto& boxOf) {
+    std::vector<Boxes> level((children + kWidth - 1) / kWidth, empty);
+    parallelEach(children, [&](size_t child) {
+      Lanes low = all(kFar);
+      Lanes high = all(-kFar);
+      boxOf(child, low, high);
+      for (size_t axis = 0; axis < 3; ++axis) {
+        level[child / kWidth].low[axis][child % kWidth] = low[axis];
+        level[child / kWidth].high[axis][child % kWidth] = high[axis];
+      }
+    });
+    nodes_.push_back(std::move(level));
+  };
+  addLevel(triangles_.size() / kWidth, [&](size_t leaf, Lanes& low, Lanes& high) {
+    for (const glm::uvec4& triangle : std::span(triangles_).subspan(leaf * kWidth, kWidth)) {
+      for (int k = 0; k < 3; ++k) {
+        low = lesser(low, positions_[triangle[k]]);
+        high = greater(high, positions_[triangle[k]]);
+      }
+    }
+  });
+  while (nodes_.back().size() > 1) {
+    addLevel(nodes_.back().size(), [&](size_t child, Lanes& low, Lanes& high) {
+      const Boxes& boxes = nodes_.back()[child];
+      for (size_t i = 0; i < kWidth; ++i) {
+        low = lesser(low, Lanes{boxes.low[0][i], boxes.low[1][i], boxes.low[2][i], 0});
+        high = greater(high, Lanes{boxes.high[0][i], boxes.high[1][i], boxes.high[2][i], 0});
+      }
+    });
+  }
+}
+
+void TriangleIndex::searchLeaf(uint32_t leaf, Search& search) const {
+  const glm::uvec4* t = &triangles_[size_t{leaf} * kWidth];
+  const auto corner = [&](int k) {
+    return transpose(positions_[t[0][k]], positions_[t[1][k]], positions_[t[2][k]], positions_[t[3][k]]);
+  };
+  const Vectors a = corner(0);
+  const Vectors b = corner(1);
+  const Vectors c = corner(2);
+  const Vectors ab = b - a;
+  const Vectors bc = c - b;
+  const Vectors ca = a - c;
+  const Vectors fromA = search.point - a;
+  const Vectors fromB = search.point - b;
+  const Vectors fromC = search.point - c;
+  const Vectors normal = cross(ca, ab);
+  const Lanes area = dot(normal, normal);
+  const Lanes inside =
+      lesser(dot(cross(ab, fromA), normal), lesser(dot(cross(bc, fromB), normal), dot(cross(ca, fromC), normal)));
+  const Lanes height = dot(fromA, normal);
+  const Lanes toEdges = lesser(squaredToEdge(ab, fromA), lesser(squaredToEdge(bc, fromB), squaredToEdge(ca, fromC)));
+  Lanes squared = inside > 0 ? height * (height / area) : toEdges;
+  squared = dot(normal, search.facing) < 0 ? all(kRootError) : squared;
+  for (uint32_t i = 0; i < kWidth; ++i) {
+    search.bestSlot = squared[i] < search.bestSquared ? leaf * kWidth + i : search.bestSlot;
+    search.bestSquared = std::min(search.bestSquared, squared[i]);
+  }
+}
+
+void TriangleIndex::searchNode(size_t height, uint32_t node, uint32_t skippedChild, Search& search) const {
+  const Boxes& boxes = nodes_[height][node];
+  const auto gap = [&](size_t axis, Lanes p) {
+    return greater(greater(boxes.low[axis] - p, p - boxes.high[axis]), all(0));
+  };
+  const Vectors gaps{gap(0, search.point.x), gap(1, search.point.y), gap(2, search.point.z)};
+  const Lanes lanes = dot(gaps, gaps);
+
+  // Non-negative floats order as their bits do, so the child's number can ride in the lowest two.
+  std::array<uint32_t, kWidth> keys{};
+  for (uint32_t i = 0; i < kWidth; ++i)
+    keys[i] = i == skippedChild ? kNone : (std::bit_cast<uint32_t>(lanes[i]) & ~3U) | i;
+  for (const auto& [i, j] : {std::pair{0, 1}, {2, 3}, {0, 2}, {1, 3}, {1, 2}}) {
+    const uint32_t low = std::min(keys[i], keys[j]);
+    keys[j] = std::max(keys[i], keys[j]);
+    keys[i] = low;
+  }
+  for (const uint32_t key : keys) {
+    if ((key & ~3U) >= std::bit_cast<uint32_t>(search.bestSquared) || search.done()) return;
+    if (height == 0) {
+      searchLeaf(node * kWidth + (key & 3), search);
+    } else {
+      searchNode(height - 1, node * kWidth + (key & 3), kNone, search);
+    }
+  }
+}
+
+Nearest TriangleIndex::nearest(const NearestQuery& query, uint32_t& hint) const {
+  Search search{all(query.point), all(query.facing), query.maxDistance * query.maxDistance,
+                query.closeEnough * query.closeEnough};
+  // Outward from the last answer, which is nearly always close by.
+  uint32_t child = hint;
+  searchLeaf(child, search);
+  for (size_t height = 0; height < nodes_.size() && !search.done(); ++height, child /= kWidth) {
+    searchNode(height, child / kWidth, child % kWidth, search);
+  }
+  if (search.bestSlot == kNone) return {kNone, query.maxDistance};
+  hint = search.bestSlot / kWidth;
+  return {triangles_[search.bestSlot].w, std::sqrt(search.bestSquared)};
+}
+
+glm::vec2 planeWeights(const std::array<glm::vec3, 3>& triangle, const glm::vec3& point) {
+  const glm::dvec3 ab = triangle[1] - triangle[0];
+  const glm::dvec3 ac = triangle[2] - triangle[0];
+  const glm::dvec3 toPoint = point - triangle[0];
+  const glm::dvec3 normal = glm::cross(ab, ac);
+  const double area = glm::dot(normal, normal);
+  if (area == 0) return {-1, -1};
+  return glm::dvec2(glm::dot(glm::cross(toPoint, ac), normal), glm::dot(glm::cross(ab, toPoint), normal)) / area;
+}
+
+glm::vec2 nearestWeights(const std::array<glm::vec3, 3>& triangle, const glm::vec3& point) {
+  glm::vec2 best = planeWeights(triangle, point);
+  if (best.x >= 0 && best.y >= 0 && best.x + best.y <= 1) return best;
+  constexpr std::array<glm::vec2, 3> kCorners{{{0, 0}, {1, 0}, {0, 1}}};
+  float bestSquared = kRootError;
+  for (size_t k = 0; k < 3; ++k) {
+    const glm::vec3 edge = triangle[(k + 1) % 3] - triangle[k];
+    const glm::vec3 toPoint = point - triangle[k];
+    const float along = std::clamp(glm::dot(toPoint, edge) / std::max(glm::dot(edge, edge), 1e-30F), 0.F, 1.F);
+    const glm::vec3 rest = toPoint - edge * along;
+    if (glm::dot(rest, rest) >= bestSquared) continue;
+    bestSquared = glm::dot(rest, rest);
+    best = kCorners[k] + (kCorners[(k + 1) % 3] - kCorners[k]) * along;
+  }
+  return best;
+}
+
+}  // namespace vgeo

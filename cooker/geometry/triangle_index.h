@@ -1,0 +1,59 @@
+// Nearest-triangle queries. Read-only once built, so threads share one.
+#pragma once
+
+#include <vgeo/asset.h>
+
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+#include <span>
+
+namespace vgeo {
+
+struct NearestQuery {
+  glm::vec3 point{0};
+  /// Any triangle this close ends the search. Finding a largest distance needs no more, and is several times faster.
+  float closeEnough = 0;
+  float maxDistance = 1e18F;
+  glm::vec3 facing{0};  ///< Triangles that face against this are passed over.
+};
+
+struct Nearest {
+  uint32_t triangle = kNone;  ///< kNone if there is none within maxDistance.
+  float distance = 0;
+};
+
+/// A 4-wide tree of boxes over leaves of 4 triangles. It is complete, so a node's place says where its children are.
+class TriangleIndex {
+ public:
+  /// Takes every triangle, or those in `only`. There must be one.
+  TriangleIndex(std::span<const glm::vec3> positions, std::span<const uint32_t> indices,
+                std::span<const uint32_t> only = {});
+
+  /// The search starts at `hint`, and leaves it at the result. Pass 0, then the same variable for nearby points.
+  Nearest nearest(const NearestQuery& query, uint32_t& hint) const;
+
+ private:
+  using Lanes = float __attribute__((vector_size(16)));
+  struct Boxes {
+    std::array<Lanes, 3> low;
+    std::array<Lanes, 3> high;
+  };
+  struct Search;
+
+  void buildBoxes();
+  void searchLeaf(uint32_t leaf, Search& search) const;
+  void searchNode(size_t height, uint32_t node, uint32_t skippedChild, Search& search) const;
+
+  std::vector<Lanes> positions_;
+  std::vector<glm::uvec4> triangles_;      ///< Three vertices and the triangle's number, padded to whole leaves.
+  std::vector<std::vector<Boxes>> nodes_;  ///< From the leaves' parents up to the root.
+};
+
+/// The weights of the second and third corner at the triangle's nearest point.
+glm::vec2 nearestWeights(const std::array<glm::vec3, 3>& triangle, const glm::vec3& point);
+
+/// The same in the triangle's plane, where the weights may leave 0 to 1.
+glm::vec2 planeWeights(const std::array<glm::vec3, 3>& triangle, const glm::vec3& point);
+
+}  // namespace vgeo

@@ -1,0 +1,114 @@
+#include "measure/deviation.h"
+
+#include <algorithm>
+#include <glm/common.hpp>
+
+#include "geometry/hash.h"
+#include "geometry/parallel.h"
+#include "geometry/patch.h"
+
+namespace vgeo {
+namespace {
+
+constexpr float kClearOpacity = 0.05F;
+
+Corners3 cornersOf(const SourceMesh& mesh, size_t t) {
+  return {mesh.positions[mesh.indices[3 * t]], mesh.positions[mesh.indices[3 * t + 1]],
+          mesh.positions[mesh.indices[3 * t + 2]]};
+}
+
+double areaOf(const Corners3& p) { return glm::length(glm::cross(glm::dvec3(p[1] - p[0]), glm::dvec3(p[2] - p[0]))); }
+
+/// The sphere around a mesh's box.
+OrthoView frame(const SourceMesh& mesh) {
+  glm::vec3 low(kRootError);
+  glm::vec3 high(-kRootError);
+  for (const uint32_t v : mesh.indices) {
+    low = glm::min(low, mesh.positions[v]);
+    high = glm::max(high, mesh.positions[v]);
+  }
+  return {.centre = (low + high) / 2.F, .radius = glm::distance(low, high) / 2};
+}
+
+}  // namespace
+
+std::vector<glm::vec3> sampleOpaque(const Surface& surface, size_t tries) {
+  const SourceMesh& mesh = surface.mesh;
+  double total = 0;
+  for (size_t t = 0; t < mesh.triangleCount(); ++t) total += areaOf(cornersOf(mesh, t));
+  std::vector<glm::vec3> points;
+  double passed = 0;
+  size_t next = 0;
+  for (size_t t = 0; t < mesh.triangleCount() && total > 0; ++t) {
+    const Corners3 p = cornersOf(mesh, t);
+    passed += areaOf(p) / total * static_cast<double>(tries);
+    for (; static_cast<double>(next) + hashUnit(next) < passed; ++next) {
+      glm::vec2 weights(hashUnit(next, 1), hashUnit(next, 2));
+      if (weights.x + weights.y > 1) weights = 1.F - weights;
+      if (surface.palette.shade(mesh, t, weights).a >= kClearOpacity) points.push_back(interpolate(p, weights));
+    }
+  }
+  return points;
+}
+
+Deviation deviationOf(std::span<const glm::vec3> points, const TriangleIndex& to) {
+  constexpr size_t kGrain = 2048;
+  if (points.empty()) return {};
+  std::vector<float> distances(points.size());
+  parallelRuns(points.size(), kGrain, [&](size_t begin, size_t end) {
+    uint32_t hint = 0;
+    for (size_t i = begin; i < end; ++i) distances[i] = to.nearest({.point = points[i]}, hint).distance;
+  });
+  const size_t last = distances.size() - 1;
+  std::ranges::partial_sort(distances, distances.begin() + static_cast<ptrdiff_t>(last / 100 + 1), std::greater());
+  return {distances[0], distances[last / 1000], distances[last / 100]};
+}
+
+Deviation measureDeviation(const Surface& source, const Surface& cut, size_t samplesEachWay) {
+  if (source.mesh.indices.empty() || cut.mesh.indices.empty()) return {kRootError, kRootError, kRootError};
+  const Deviation a = deviationOf(sampleOpaque(source, samplesEachWay), {cut.mesh.positions, cut.mesh.indices});
+  const Deviation b = deviationOf(sampleOpaque(cut, samplesEachWay), {source.mesh.positions, source.mesh.indices});
+  return {std::max(a.max, b.max), std::max(a.p999, b.p999), std::max(a.p99, b.p99)};
+}
+
+void PictureSums::add(std::span<const Pixel> source, std::span<const Pixel> cut) {
+  for (size_t i = 0; i < source.size(); ++i) {
+    source_ += glm::dvec4(source[i].albedo, source[i].coverage);
+    cut_ += glm::dvec4(cut[i].albedo, cut[i].coverage);
+    mismatch_ += std::abs(source[i].coverage - cut[i].coverage);
+  }
+}
+
+PictureDifference PictureSums::difference() const {
+  // Differences between colours this dark can't be seen.
+  constexpr double kBlack = 0.004;
+  constexpr double kNothing = 1e-9;
+  const double covered = std::max(source_.a, kNothing);
+  const glm::dvec3 mean = glm::dvec3(source_) / covered;
+  const glm::dvec3 cutMean = glm::dvec3(cut_) / std::max(cut_.a, kNothing);
+  return {static_cast<float>(std::max(cut_.a, kNothing) / covered), static_cast<float>(mismatch_ / covered),
+          static_cast<float>(glm::distance(mean, cutMean) / std::max(glm::length(mean), kBlack))};
+}
+
+PictureDifference comparePictures(const Surface& source, const Surface& cut, float pixelSize) {
+  constexpr uint32_t kViews = 8;
+  // Not the directions that stand-ins are fitted to.
+  constexpr uint32_t kFirstView = 100;
+  constexpr uint32_t kSubsamplesAcross = 384;
+  constexpr float kMaxSide = 512;
+  OrthoView view = frame(source.mesh);
+  view.side = static_cast<uint32_t>(std::clamp(2 * view.radius / pixelSize + 0.5F, 2.F, kMaxSide));
+  view.subsamples = std::max(2U, kSubsamplesAcross / view.side);
+  std::vector<std::vector<Pixel>> pictures(size_t{2} * kViews);
+  parallelTasks(pictures.size(), [&](size_t i) {
+    OrthoView turned = view;
+    turned.toEye = viewDirection(kFirstView + i / 2);
+    const Surface& surface = i % 2 == 0 ? source : cut;
+    pictures[i] = rasterise(surface.mesh, surface.palette, turned);
+  });
+  PictureSums sums;
+  for (size_t i = 0; i < pictures.size(); i += 2) sums.add(pictures[i], pictures[i + 1]);
+  return sums.difference();
+}
+
+}  // namespace vgeo

@@ -1,0 +1,32 @@
+// The strict error of a simplified group: its two-way distance to the source, with a term for attributes.
+#pragma once
+
+#include "geometry/seams.h"
+#include "geometry/triangle_index.h"
+#include "measure/samples.h"
+
+namespace vgeo {
+
+/// The full-detail mesh, which all groups are measured against.
+struct Reference {
+  const Patch& source;
+  const TriangleIndex& index;
+  std::span<const MaterialTraits> traits;
+};
+
+struct GroupError {
+  float error = 0;        ///< In grid steps.
+  std::vector<Fit> fits;  ///< One per sample. Empty if the error passed `giveUpAbove`.
+};
+
+struct MeasureOptions {
+  float atLeast = 0;  ///< The error is never less, and knowing so shortens the search.
+  float giveUpAbove = kRootError;
+  float samplesPerTriangle = 1;
+};
+
+/// `samples` are the source points that `output` stands for.
+GroupError measureGroup(const Reference& reference, const Samples& samples, const Patch& output,
+                        const MeasureOptions& options);
+
+}  // namespace vgeo

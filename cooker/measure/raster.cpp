@@ -1,0 +1,164 @@
+#include "measure/raster.h"
+
+#include <algorithm>
+
+#include "geometry/patch.h"
+
+namespace vgeo {
+namespace {
+
+constexpr int kFractionBits = 8;
+constexpr int64_t kOne = 1 << kFractionBits;
+// Corners are clamped to this, which keeps the edge functions within 64 bits.
+constexpr float kFarthest = 1 << 29;
+
+struct Point {
+  int64_t x, y;
+};
+
+/// Positive on the inner side of a clockwise triangle's edge, in a picture whose y runs down.
+struct Edge {
+  int64_t perX, perY, atOrigin;
+  int64_t least;  ///< 0 on a top or left edge, which owns the points on it, else 1.
+
+  Edge(const Point& from, const Point& to)
+      : perX(from.y - to.y),
+        perY(to.x - from.x),
+        atOrigin(-(perX * from.x + perY * from.y)),
+        least(perX > 0 || (perX == 0 && perY > 0) ? 0 : 1) {}
+  [[nodiscard]] int64_t at(int64_t x, int64_t y) const { return perX * x + perY * y + atOrigin; }
+};
+
+struct Layer {
+  uint32_t subsample;
+  float depth;
+  glm::vec4 colour;
+  glm::vec3 normal;
+};
+
+Corners3 cornersOf(const SourceMesh& mesh, const std::vector<glm::vec3>& values, size_t t) {
+  return {values[mesh.indices[3 * t]], values[mesh.indices[3 * t + 1]], values[mesh.indices[3 * t + 2]]};
+}
+
+/// The nearest opaque surface at each subsample, and every partly opaque one in front of it.
+struct Layers {
+  std::vector<Layer> opaque;
+  std::vector<Layer> clear;
+};
+
+void drawTriangle(const SourceMesh& mesh, const Palette& palette, size_t t, TriangleScanner& scanner, Layers& layers) {
+  const Corners3 p = cornersOf(mesh, mesh.positions, t);
+  const auto fragments = scanner.scan(p);
+  const auto isVisible = [&](const Fragment& f) { return f.depth < layers.opaque[f.subsample].depth; };
+  if (std::ranges::none_of(fragments, isVisible)) return;
+  const bool front = scanner.facesEye(p);
+  if (!front && !palette.material(mesh.materials[t]).doubleSided) return;
+
+  const Palette::Corners corners = palette.cornersOf(mesh, t);
+  const glm::vec3 faceNormal = normalisedOr(areaVector(p), {});
+  const Corners3 normals = mesh.normals.empty() ? Corners3{} : cornersOf(mesh, mesh.normals, t);
+  for (const Fragment& f : fragments) {
+    if (!isVisible(f)) continue;
+    const glm::vec4 colour = palette.shade(corners, f.weights);
+    if (colour.a <= 0) continue;
+    const Layer layer{f.subsample, f.depth, colour,
+                      normalisedOr(interpolate(normals, f.weights), faceNormal) * (front ? 1.F : -1.F)};
+    (colour.a >= 1 ? layers.opaque[f.subsample] : layers.clear.emplace_back()) = layer;
+  }
+}
+
+}  // namespace
+
+TriangleScanner::TriangleScanner(const OrthoView& view)
+    : centre_(view.centre), toEye_(view.toEye), side_(int64_t{view.side} * view.subsamples) {
+  const glm::vec3 right = normalisedOr(glm::cross(glm::vec3(0, 1, 0), toEye_), {1, 0, 0});
+  const float scale = static_cast<float>(side_ * kOne) / (2 * view.radius);
+  right_ = right * scale;
+  down_ = glm::cross(right, toEye_) * scale;
+}
+
+bool TriangleScanner::facesEye(const Corners3& corners) const {
+  const glm::dvec3 normal = glm::cross(glm::dvec3(corners[1] - corners[0]), glm::dvec3(corners[2] - corners[0]));
+  return glm::dot(normal, glm::dvec3(toEye_)) >= 0;
+}
+
+std::span<const Fragment> TriangleScanner::scan(const Corners3& corners) {
+  fragments_.clear();
+  // Subsample centres fall on whole numbers.
+  const int64_t middle = (side_ - 1) * kOne / 2;
+  std::array<Point, 3> p{};
+  for (size_t k = 0; k < 3; ++k) {
+    const auto along = [&](const glm::vec3& axis) {
+      return middle + static_cast<int64_t>(std::clamp(glm::dot(corners[k] - centre_, axis), -kFarthest, kFarthest));
+    };
+    p[k] = {along(right_), along(down_)};
+  }
+  const int64_t left = std::max<int64_t>((std::min({p[0].x, p[1].x, p[2].x}) + kOne - 1) >> kFractionBits, 0);
+  const int64_t right = std::min(std::max({p[0].x, p[1].x, p[2].x}) >> kFractionBits, side_ - 1);
+  const int64_t top = std::max<int64_t>((std::min({p[0].y, p[1].y, p[2].y}) + kOne - 1) >> kFractionBits, 0);
+  const int64_t bottom = std::min(std::max({p[0].y, p[1].y, p[2].y}) >> kFractionBits, side_ - 1);
+  const int64_t area = Edge(p[0], p[1]).at(p[2].x, p[2].y);
+  if (left > right || top > bottom || area == 0) return {};
+
+  const auto opposite = [&](size_t k) {
+    return area > 0 ? Edge(p[(k + 1) % 3], p[(k + 2) % 3]) : Edge(p[(k + 2) % 3], p[(k + 1) % 3]);
+  };
+  const std::array edges{opposite(0), opposite(1), opposite(2)};
+  const auto depthOf = [&](size_t k) { return glm::dot(centre_ - corners[k], toEye_); };
+  const std::array depths{depthOf(0), depthOf(1), depthOf(2)};
+  const float perArea = 1 / static_cast<float>(std::abs(area));
+  for (int64_t y = top; y <= bottom; ++y) {
+    for (int64_t x = left; x <= right; ++x) {
+      const std::array at{edges[0].at(x * kOne, y * kOne), edges[1].at(x * kOne, y * kOne),
+                          edges[2].at(x * kOne, y * kOne)};
+      if (((at[0] - edges[0].least) | (at[1] - edges[1].least) | (at[2] - edges[2].least)) < 0) continue;
+      const glm::vec2 weights = glm::vec2(at[1], at[2]) * perArea;
+      fragments_.push_back({static_cast<uint32_t>(y * side_ + x), interpolate(depths, weights), weights});
+    }
+  }
+  return fragments_;
+}
+
+std::vector<Pixel> rasterise(const SourceMesh& mesh, const Palette& palette, const OrthoView& view) {
+  const size_t side = size_t{view.side} * view.subsamples;
+  Layers layers{std::vector<Layer>(side * side, {0, kRootError, glm::vec4(0), glm::vec3(0)})};
+  TriangleScanner scanner(view);
+  for (size_t t = 0; t < mesh.triangleCount(); ++t) drawTriangle(mesh, palette, t, scanner, layers);
+
+  std::erase_if(layers.clear, [&](const Layer& layer) { return layer.depth >= layers.opaque[layer.subsample].depth; });
+  std::ranges::stable_sort(layers.clear, std::greater(), &Layer::depth);
+  for (const Layer& layer : layers.clear) {
+    Layer& behind = layers.opaque[layer.subsample];
+    behind.colour += (glm::vec4(glm::vec3(layer.colour), 1) - behind.colour) * layer.colour.a;
+    behind.normal += (layer.normal - behind.normal) * layer.colour.a;
+  }
+
+  std::vector<Pixel> pixels(size_t{view.side} * view.side);
+  const float share = 1 / static_cast<float>(view.subsamples * view.subsamples);
+  for (uint32_t y = 0; y < side; ++y) {
+    for (uint32_t x = 0; x < side; ++x) {
+      const Layer& layer = layers.opaque[y * side + x];
+      if (layer.colour.a == 0) continue;
+      Pixel& pixel = pixels[size_t{y / view.subsamples} * view.side + x / view.subsamples];
+      pixel.albedo += glm::vec3(layer.colour) * share;
+      pixel.coverage += layer.colour.a * share;
+      pixel.normal += layer.normal * share;
+    }
+  }
+  return pixels;
+}
+
+glm::vec3 viewDirection(uint32_t number) {
+  // Turns by the golden angle, as a product of rotations, since the library's sine may differ between processors.
+  constexpr glm::dvec2 kTurn(-0.7373688780783197, 0.6754902942615238);
+  constexpr std::array kHeights{0.1, 0.5, -0.2, 0.85, 0.3, 0.0, 0.68, -0.55, 0.2, 0.97, 0.4, -0.08};
+  glm::dvec2 around(0.6, 0.8);
+  for (uint32_t i = 0; i < number; ++i) {
+    around = {around.x * kTurn.x - around.y * kTurn.y, around.x * kTurn.y + around.y * kTurn.x};
+  }
+  const double height = kHeights[number % kHeights.size()];
+  around *= std::sqrt(1 - height * height);
+  return {around.x, height, around.y};
+}
+
+}  // namespace vgeo

@@ -1,0 +1,73 @@
+#include "measure/samples.h"
+
+#include <algorithm>
+#include <glm/common.hpp>
+#include <numeric>
+
+namespace vgeo {
+
+float samplesPerTriangle(size_t triangles) {
+  constexpr float kAtOneTriangle = 500;
+  return std::max(1.F, kAtOneTriangle / std::sqrt(static_cast<float>(triangles)));
+}
+
+Samples sampleSource(const Patch& source, std::span<const uint32_t> triangles, float spacing) {
+  // A sliver, such as a rope's, needs points along its length and none across.
+  constexpr float kMaxOrder = 24;
+  constexpr float kMaxEdgePoints = 96;
+  Samples samples;
+  std::vector<uint32_t> vertices;
+  for (const size_t t : triangles) {
+    const Corners3 p = source.triangle(t);
+    for (size_t k = 0; k < 3; ++k) {
+      const uint32_t from = source.indices[3 * t + k];
+      vertices.push_back(from);
+      const auto parts = static_cast<int>(std::min(glm::distance(p[k], p[(k + 1) % 3]) / spacing, kMaxEdgePoints));
+      // An edge's two triangles take alternate points.
+      for (int i = from < source.indices[3 * t + (k + 1) % 3] ? 1 : 2; i < parts; i += 2) {
+        samples.push_back(p[k] + (p[(k + 1) % 3] - p[k]) * (static_cast<float>(i) / static_cast<float>(parts)));
+      }
+    }
+    const auto order = static_cast<uint32_t>(std::min(std::sqrt(glm::length(areaVector(p))) / spacing, kMaxOrder));
+    if (order > 0)
+      forLattice(order + 1, 0, [&](glm::vec2 weights, bool) { samples.push_back(interpolate(p, weights)); });
+  }
+  // In the order of first use, which keeps neighbours together.
+  std::array<uint32_t, 4 * kMaxClusterVertices> seen{};
+  for (const uint32_t v : vertices) {
+    if (std::exchange(seen[v % seen.size()], v + 1) != v + 1) samples.push_back(source.position(v));
+  }
+  samples.shrink_to_fit();
+  return samples;
+}
+
+std::vector<uint32_t> thinSamples(const Samples& samples, std::span<const Fit> fits, size_t triangles, float spacing) {
+  std::vector<uint32_t> ends(triangles);
+  for (const Fit& fit : fits) ++ends[fit.triangle];
+  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
+  std::vector<uint32_t> order(samples.size());
+  for (uint32_t i = 0; i < samples.size(); ++i) order[ends[fits[i].triangle]++] = i;
+
+  std::vector<uint32_t> kept;
+  std::vector<glm::ivec3> cells;
+  for (size_t t = 0, at = 0; t < triangles; ++t) {
+    cells.clear();
+    const size_t first = kept.size();
+    // Cells are centred on the triangle's first sample, so a triangle that is smaller than a cell keeps just one.
+    for (const size_t begin = at; at < ends[t]; ++at) {
+      const uint32_t sample = order[at];
+      const glm::vec3 offset = (samples[sample] - samples[order[begin]]) / spacing;
+      const glm::ivec3 cell(nearestCode(offset.x), nearestCode(offset.y), nearestCode(offset.z));
+      const size_t slot = std::ranges::find(cells, cell) - cells.begin();
+      if (slot == cells.size()) {
+        cells.push_back(cell);
+        kept.push_back(sample);
+      } else if (fits[sample].distance > fits[kept[first + slot]].distance) {
+        kept[first + slot] = sample;
+      }
+    }
+  }
+  return kept;
+}
+
+}  // namespace vgeo
