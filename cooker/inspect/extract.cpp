@@ -1,0 +1,197 @@
+#include "inspect/extract.h"
+
+#include <meshoptimizer.h>
+#include <vgeo/checksum.h>
+#include <vgeo/cut_mesh.h>
+#include <vgeo/files.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "image/bitmap.h"
+#include "inspect/must.h"
+#include "inspect/plain_materials.h"
+#include "inspect/summary.h"
+
+namespace vgeo {
+namespace {
+
+glm::vec4 toGlm(const Float4& v) { return {v[0], v[1], v[2], v[3]}; }
+
+Result<std::vector<uint8_t>> readImage(const AssetReader& reader, const Image& image,
+                                       const std::filesystem::path& folder, std::span<const SourceImage> known) {
+  if (image.blob != kNone) return must(reader.readBlob(image.blob));
+  for (const SourceImage& other : known) {
+    if (other.path == image.path && checksum(other.bytes) == image.hash) return other.bytes;
+  }
+  Result<std::vector<uint8_t>> bytes = readFile(folder / image.path);
+  if (bytes && checksum(*bytes) != image.hash) return Error{ErrorCode::Corrupt, "it has changed since the cook"};
+  return bytes;
+}
+
+void makePlainStandIn(Material& material) {
+  material.standsFor = kNone;
+  material.baseColour = {1, 1, 1, 1};
+  material.alphaMode = AlphaMode::Blend;
+}
+
+void appendCluster(const ClusterView& view, uint32_t material, bool baked, const Double3& offset, SourceMesh& out) {
+  const auto first = static_cast<uint32_t>(out.positions.size());
+  for (uint32_t number = 0; number < view.vertexCount(); ++number) {
+    Vertex vertex = view.vertex(number);
+    const auto& p = vertex.position;
+    out.positions.emplace_back(p[0] + offset[0], p[1] + offset[1], p[2] + offset[2]);
+    out.normals.emplace_back(vertex.normal[0], vertex.normal[1], vertex.normal[2]);
+    out.tangents.push_back(toGlm(vertex.tangent));
+    for (size_t set = 0; set < out.uvSets.size(); ++set) {
+      out.uvSets[set].emplace_back(vertex.uvs[set][0], vertex.uvs[set][1]);
+    }
+    // A baked colour has the source's vertex colour in it already. Without a stand-in it reads as white.
+    if (baked) vertex.colours[0] = vertex.baked;
+    for (size_t set = 0; set < out.colourSets.size(); ++set) out.colourSets[set].push_back(toGlm(vertex.colours[set]));
+  }
+  for (uint32_t triangle = 0; triangle < view.triangleCount(); ++triangle) {
+    for (const uint32_t corner : view.triangle(triangle)) out.indices.push_back(first + corner);
+    out.materials.push_back(material);
+  }
+}
+
+template <class Visit>
+void forEachAttribute(SourceMesh& mesh, Visit visit) {
+  visit(mesh.positions);
+  visit(mesh.normals);
+  if (!mesh.tangents.empty()) visit(mesh.tangents);
+  for (auto& set : mesh.uvSets) visit(set);
+  for (auto& set : mesh.colourSets) visit(set);
+}
+
+/// Joins the copies of a vertex that neighbouring clusters hold.
+void weld(SourceMesh& mesh) {
+  std::vector<meshopt_Stream> streams;
+  forEachAttribute(mesh, [&](auto& values) { streams.push_back({values.data(), sizeof values[0], sizeof values[0]}); });
+  std::vector<uint32_t> remap(mesh.positions.size());
+  const size_t count = meshopt_generateVertexRemapMulti(remap.data(), mesh.indices.data(), mesh.indices.size(),
+                                                        remap.size(), streams.data(), streams.size());
+  for (uint32_t& index : mesh.indices) index = remap[index];
+  forEachAttribute(mesh, [&](auto& values) {
+    meshopt_remapVertexBuffer(values.data(), values.data(), values.size(), sizeof values[0], remap.data());
+    values.resize(count);
+  });
+}
+
+/// The part of the origin that goes into the placements. It is a float, for readers that keep matrices in floats.
+Double3 placementShift(const Mesh& mesh) {
+  const double exactReach = std::ldexp(1.0, std::numeric_limits<float>::digits + mesh.gridExponent);
+  Double3 shift{};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const double reach = std::abs(mesh.origin[axis] + mesh.cullBounds.centre[axis]) + mesh.cullBounds.radius;
+    if (reach > exactReach) shift[axis] = static_cast<float>(mesh.origin[axis]);
+  }
+  return shift;
+}
+
+/// A stand-in that hides all that is behind it needs no blending.
+void makeSolidStandInsOpaque(const Asset& asset, SourceScene& scene) {
+  std::vector<bool> solid(scene.materials.size(), true);
+  for (const SourceMesh& mesh : scene.meshes) {
+    for (size_t corner = 0; corner < mesh.indices.size() && !mesh.colourSets.empty(); ++corner) {
+      if (mesh.colourSets[0][mesh.indices[corner]].a < 1) solid[mesh.materials[corner / 3]] = false;
+    }
+  }
+  for (size_t index = 0; index < solid.size(); ++index) {
+    if (solid[index] && asset.materials[index].standsFor != kNone) scene.materials[index].alphaMode = AlphaMode::Opaque;
+  }
+}
+
+}  // namespace
+
+SceneCut cutAtError(const Asset& asset, float errorMetres) {
+  const SceneCurve curves(asset);
+  SceneCut cut;
+  std::map<std::pair<uint32_t, size_t>, uint32_t> entries;
+  for (const Placement& placement : asset.placements) {
+    const CutView view = makeErrorView(placement.transform);
+    const size_t step = stepAt(curves.ofMesh(placement.mesh), view, errorMetres);
+    const auto [entry, added] = entries.try_emplace({placement.mesh, step}, cut.entries.size());
+    if (added) cut.entries.push_back({placement.mesh, selectCut(asset, placement.mesh, view, errorMetres)});
+    cut.entryOfPlacement.push_back(entry->second);
+  }
+  return cut;
+}
+
+SceneCut cutFromEye(const Asset& asset, const CutCamera& camera, float thresholdPx) {
+  SceneCut cut;
+  std::map<Cut, uint32_t> entries;
+  for (const Placement& placement : asset.placements) {
+    const CutView view = makeCutView(asset.meshes[placement.mesh], placement.transform, camera);
+    const auto [entry, added] =
+        entries.try_emplace(selectCut(asset, placement.mesh, view, thresholdPx), entries.size());
+    if (added) cut.entries.push_back({placement.mesh, entry->first});
+    cut.entryOfPlacement.push_back(entry->second);
+  }
+  return cut;
+}
+
+AssetLook readLook(const AssetReader& reader, const std::filesystem::path& imageFolder,
+                   std::span<const SourceImage> known) {
+  AssetLook look{.materials = reader.asset().materials};
+  std::vector<uint32_t> numbers;
+  for (const Image& image : reader.asset().images) {
+    Result<std::vector<uint8_t>> bytes = readImage(reader, image, imageFolder, known);
+    SourceImage read{image.path, image.mimeType, bytes ? *std::move(bytes) : std::vector<uint8_t>()};
+    const bool usable = bytes && (isPlainImage(read) || decodeImage(read.bytes));
+    numbers.push_back(usable ? static_cast<uint32_t>(look.images.size()) : kNone);
+    if (usable) {
+      look.images.push_back(std::move(read));
+    } else {
+      look.warnings.push_back("image " + image.path + " is left out: " +
+                              (bytes ? "it can't be converted from " + image.mimeType : bytes.error().message));
+    }
+  }
+  for (Material& material : look.materials) {
+    if (material.standsFor != kNone) makePlainStandIn(material);
+    for (const auto slot : kTextureSlots) {
+      if (uint32_t& image = (material.*slot).image; image != kNone) image = numbers[image];
+    }
+  }
+  return look;
+}
+
+SourceMesh readCut(const AssetReader& reader, uint32_t mesh, const Cut& cut, const Double3& offset) {
+  const Asset& asset = reader.asset();
+  const VertexFormat& format = asset.meshes[mesh].format;
+  const auto isStandIn = [&](uint32_t cluster) {
+    return asset.materials[asset.clusters[cluster].material].standsFor != kNone;
+  };
+  SourceMesh out{.name = asset.meshes[mesh].name};
+  out.uvSets.resize(format.uvSets);
+  out.colourSets.resize(std::max<size_t>(format.colourSets, std::ranges::any_of(cut, isStandIn) ? 1 : 0));
+  must(visitClusters(reader, cut, [&](uint32_t cluster, const ClusterView& view) {
+    appendCluster(view, asset.clusters[cluster].material, isStandIn(cluster) || format.colourSets == 0, offset, out);
+    if (!format.tangents) out.tangents.clear();
+  }));
+  weld(out);
+  return out;
+}
+
+SourceScene extractScene(const AssetReader& reader, const SceneCut& cut, const AssetLook& look) {
+  const Asset& asset = reader.asset();
+  SourceScene scene{.placements = asset.placements, .materials = look.materials, .images = look.images};
+  for (const SceneCut::Entry& entry : cut.entries) {
+    const Double3& origin = asset.meshes[entry.mesh].origin;
+    const Double3 shift = placementShift(asset.meshes[entry.mesh]);
+    const Double3 offset{origin[0] - shift[0], origin[1] - shift[1], origin[2] - shift[2]};
+    scene.meshes.push_back(readCut(reader, entry.mesh, entry.clusters, offset));
+  }
+  for (size_t index = 0; index < scene.placements.size(); ++index) {
+    Placement& placement = scene.placements[index];
+    const Double3 shift = placementShift(asset.meshes[placement.mesh]);
+    for (auto& row : placement.transform.rows) row[3] += row[0] * shift[0] + row[1] * shift[1] + row[2] * shift[2];
+    placement.mesh = cut.entryOfPlacement[index];
+  }
+  makeSolidStandInsOpaque(asset, scene);
+  return scene;
+}
+
+}  // namespace vgeo

@@ -1,0 +1,47 @@
+// One cut of a cooked asset, as the plain scene that writeGlb and the measuring code take.
+#pragma once
+
+#include <vgeo/asset_reader.h>
+#include <vgeo/cut.h>
+
+#include "scene/source_scene.h"
+
+namespace vgeo {
+
+/// A cut for each placement. Placements of one mesh with the same clusters share an entry.
+struct SceneCut {
+  struct Entry {
+    uint32_t mesh = 0;
+    Cut clusters;
+  };
+  std::vector<Entry> entries;
+  std::vector<uint32_t> entryOfPlacement;
+};
+
+/// No placement is off by more than `errorMetres` in world space. 0 is full detail.
+SceneCut cutAtError(const Asset& asset, float errorMetres);
+
+/// What a camera would select, with nothing culled.
+SceneCut cutFromEye(const Asset& asset, const CutCamera& camera, float thresholdPx);
+
+/// An asset's materials and images, in the asset's order.
+struct AssetLook {
+  /// A stand-in's is white and blended, to show the baked colour and opacity that readCut puts in the first colour set.
+  std::vector<Material> materials;
+  std::vector<SourceImage> images;
+  std::vector<std::string> warnings;  ///< One for each image that is missing. Materials go without it.
+};
+
+/// An image that the asset only refers to is taken from `known`, or else from `imageFolder`, if its hash agrees.
+/// Throws CookError on a damaged file, as the functions below do.
+AssetLook readLook(const AssetReader& reader, const std::filesystem::path& imageFolder,
+                   std::span<const SourceImage> known = {});
+
+/// Clusters of one mesh with all their attributes, and equal vertices welded. Positions are mesh space plus `offset`.
+SourceMesh readCut(const AssetReader& reader, uint32_t mesh, const Cut& cut, const Double3& offset = {});
+
+/// A mesh keeps its source's coordinates where floats hold them exactly. One that lies too far out for that gets
+/// small coordinates, and its placements make up the difference.
+SourceScene extractScene(const AssetReader& reader, const SceneCut& cut, const AssetLook& look);
+
+}  // namespace vgeo
