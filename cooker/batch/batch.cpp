@@ -1,0 +1,138 @@
+#include "batch/batch.h"
+
+#include <vgeo/files.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <set>
+#include <thread>
+
+#include "batch/cache.h"
+#include "batch/depfile.h"
+#include "batch/outputs.h"
+#include "inspect/must.h"
+#include "inspect/report.h"
+
+namespace vgeo {
+namespace {
+
+namespace fs = std::filesystem;
+using Outcomes = std::vector<std::optional<Outcome>>;
+
+/// A cook peaks at up to 200 bytes a triangle, and binary models take about 25.
+constexpr uint64_t kMemoryPerSourceByte = 8;
+
+/// The threads have all ended before any process is forked.
+Outcomes settleJobs(std::span<const Job> jobs, const BatchOptions& options, const BatchObserver& observer,
+                    Fingerprinter& files) {
+  Outcomes outcomes(jobs.size());
+  std::atomic<size_t> next = 0;
+  std::mutex observing;
+  const auto work = [&] {
+    for (size_t index = next++; index < jobs.size() && !interrupted(); index = next++) {
+      outcomes[index] = settleJob(jobs[index], options.job, files);
+      const std::scoped_lock lock(observing);
+      if (outcomes[index]) observer.onEnd(jobs[index], *outcomes[index]);
+    }
+  };
+  const size_t threads =
+      std::min<size_t>(options.limits.threads > 0 ? options.limits.threads : usableCores(), jobs.size());
+  std::vector<std::jthread> helpers;
+  for (size_t thread = 1; thread < threads; ++thread) helpers.emplace_back(work);
+  work();
+  helpers.clear();
+  return outcomes;
+}
+
+Outcome failure(const Job& job, const std::string& cause) { return {.error = job.input.string() + ": " + cause}; }
+
+void runUnsettledJobs(std::span<const Job> jobs, const BatchOptions& options, const BatchObserver& observer,
+                      Fingerprinter& files, Outcomes& outcomes) {
+  std::vector<Task> tasks;
+  std::vector<size_t> jobOfTask;
+  std::set<fs::path> folders;
+  double totalWeight = 0;
+  for (size_t index = 0; index < jobs.size(); ++index) {
+    if (outcomes[index]) continue;
+    const uint64_t bytes = std::max<uint64_t>(sourceBytes(jobs[index].input), 1);
+    tasks.push_back({bytes, bytes * kMemoryPerSourceByte, [&, index](const TaskControl& control) {
+                       return encodeOutcome(runJob(jobs[index], options.job, files, control));
+                     }});
+    jobOfTask.push_back(index);
+    folders.insert(jobs[index].output.parent_path());
+    totalWeight += static_cast<double>(bytes);
+  }
+  std::ranges::for_each(folders, sweepFolder);
+
+  const auto start = std::chrono::steady_clock::now();
+  BatchProgress done{.ended = jobs.size() - tasks.size(), .total = jobs.size()};
+  const auto onEnd = [&](const TaskEnd& end) {
+    const size_t index = jobOfTask[end.task];
+    outcomes[index] = end.failure.empty() ? decodeOutcome(end.result) : failure(jobs[index], end.failure);
+    outcomes[index]->seconds = end.seconds;
+    ++done.ended;
+    done.fraction += tasks[end.task].weight / totalWeight;
+    observer.onEnd(jobs[index], *outcomes[index]);
+  };
+  runTasks(tasks, options.limits, onEnd, [&](std::span<const RunningTask> running) {
+    BatchProgress progress = done;
+    progress.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    for (const RunningTask& task : running) {
+      progress.running.push_back({&jobs[jobOfTask[task.task]], task});
+      progress.fraction += task.fraction * tasks[task.task].weight / totalWeight;
+    }
+    observer.onProgress(progress);
+  });
+}
+
+void writeReport(const fs::path& path, std::span<const Job> jobs, std::span<const Outcome> outcomes) {
+  std::vector<ReportEntry> entries;
+  for (size_t index = 0; index < jobs.size(); ++index) {
+    const Outcome& outcome = outcomes[index];
+    entries.push_back({.name = jobs[index].input.string(),
+                       .status = std::string(statusName(outcome.status)),
+                       .error = outcome.error,
+                       .warnings = outcome.record.warnings,
+                       .notes = outcome.record.notes,
+                       .sourceTriangles = outcome.record.figures.sourceTriangles,
+                       .fileBytes = outcome.record.figures.fileBytes,
+                       .gpuBytes = outcome.record.figures.gpuBytes,
+                       .cookSeconds = outcome.record.cookSeconds,
+                       .section = outcome.reportSection});
+  }
+  const std::string page = reportPage(entries);
+  must(writeFileAtomically(path, {reinterpret_cast<const uint8_t*>(page.data()), page.size()}));
+}
+
+}  // namespace
+
+std::vector<Outcome> runJobs(std::span<const Job> jobs, const BatchOptions& options, const BatchObserver& observer) {
+  Fingerprinter files;
+  Outcomes ended = settleJobs(jobs, options, observer, files);
+  runUnsettledJobs(jobs, options, observer, files, ended);
+  std::vector<Outcome> outcomes;
+  outcomes.reserve(jobs.size());
+  for (size_t index = 0; index < jobs.size(); ++index) {
+    outcomes.push_back(ended[index] ? *std::move(ended[index]) : failure(jobs[index], "interrupted"));
+  }
+  return outcomes;
+}
+
+std::vector<fs::path> finishBatch(const Plan& plan, std::span<const Outcome> outcomes, const BatchOptions& options) {
+  // A missing input may be a drive that isn't mounted, with every model on it.
+  std::vector<fs::path> orphans = options.prune && !plan.inputIsMissing ? findOrphans(plan) : std::vector<fs::path>();
+  if (options.job.dryRun) return orphans;
+  for (const fs::path& orphan : orphans) removeOutput(plan, orphan);
+  if (!options.report.empty()) writeReport(options.report, plan.jobs, outcomes);
+  if (!options.depfile.empty()) writeDepfile(options.depfile, plan.jobs, outcomes);
+  if (options.cacheBytes) trimCache(options.job.cache, *options.cacheBytes);
+  return orphans;
+}
+
+std::string_view statusName(JobStatus status) {
+  constexpr std::array<std::string_view, 4> kNames{"failed", "cooked", "unchanged", "stale"};
+  return kNames[static_cast<size_t>(status)];
+}
+
+}  // namespace vgeo

@@ -1,0 +1,112 @@
+#include "batch/cache.h"
+
+#include <vgeo/files.h>
+
+#include <algorithm>
+
+#include "batch/outputs.h"
+
+namespace vgeo {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kLayoutFolder = "vgcook-1";
+constexpr const char* kRecordExtension = ".record";
+constexpr const char* kAssetExtension = ".vgeo";
+
+/// What a model refers to is known only after a cook. So the model picks a folder, which has an entry for each state
+/// of those other files.
+fs::path modelFolder(const fs::path& cache, const std::string& recipe, const std::string& modelHash) {
+  const std::string key = hashOf(recipe + modelHash);
+  return cache / kLayoutFolder / key.substr(0, 2) / key.substr(2);
+}
+
+fs::path withExtension(fs::path path, const char* extension) { return path.replace_extension(extension); }
+
+struct Entry {
+  fs::path stem;
+  uint64_t bytes = 0;
+  fs::file_time_type used = fs::file_time_type::min();
+};
+
+/// Other processes add and remove files meanwhile, so nothing here is an error.
+void listEntries(const fs::path& folder, std::map<fs::path, Entry>& entries) {
+  std::error_code error;
+  for (const fs::directory_entry& file : fs::directory_iterator(folder, error)) {
+    const fs::path extension = file.path().extension();
+    if (file.is_symlink(error)) continue;
+    if (file.is_directory(error)) {
+      listEntries(file.path(), entries);
+    } else if (isAbandoned(file)) {
+      fs::remove(file, error);
+    } else if (const uint64_t bytes = file.file_size(error);
+               !error && (extension == kRecordExtension || extension == kAssetExtension)) {
+      Entry& entry = entries[withExtension(file.path(), "")];
+      entry = {withExtension(file.path(), ""), entry.bytes + bytes, std::max(entry.used, file.last_write_time(error))};
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Product> findInCache(const fs::path& cache, const std::string& recipe, const fs::path& model,
+                                   Fingerprinter& files) {
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(modelFolder(cache, recipe, files.of(model).hash), error)) {
+    const fs::path& file = entry.path();
+    if (file.extension() != kRecordExtension) continue;
+    std::optional<Record> record = readRecord(file);
+    if (!record || record->recipe != recipe || !refreshDependencies(*record, model.parent_path(), files)) continue;
+    Result<std::vector<uint8_t>> bytes = readFile(withExtension(file, kAssetExtension), record->figures.fileBytes);
+    if (!bytes || hashOf(*bytes) != record->output.hash) continue;
+    fs::last_write_time(file, fs::file_time_type::clock::now(), error);
+    return Product{*std::move(record), *std::move(bytes)};
+  }
+  return std::nullopt;
+}
+
+Status storeInCache(const fs::path& cache, const Product& product) {
+  Record record = product.record;
+  std::string contents;
+  // Stamps and the source's place mean nothing to another checkout.
+  for (Dependency& dependency : record.dependencies) {
+    dependency.fingerprint.stamp = {};
+    contents += hashOf(dependency.path) + dependency.fingerprint.hash + "\n";
+  }
+  record.output.stamp = {};
+  record.source.clear();
+  const fs::path stem =
+      modelFolder(cache, record.recipe, record.dependencies.front().fingerprint.hash) / hashOf(contents);
+  if (Status stored = writeFileAtomically(withExtension(stem, kAssetExtension), product.bytes); !stored) return stored;
+  const std::string encoded = encodeRecord(record);
+  return writeFileAtomically(withExtension(stem, kRecordExtension),
+                             {reinterpret_cast<const uint8_t*>(encoded.data()), encoded.size()});
+}
+
+CacheTrim trimCache(const fs::path& cache, uint64_t mostBytes) {
+  std::map<fs::path, Entry> found;
+  listEntries(cache / kLayoutFolder, found);
+  std::vector<Entry> entries;
+  entries.reserve(found.size());
+  for (auto& [stem, entry] : found) entries.push_back(std::move(entry));
+  std::ranges::sort(entries, std::greater{}, &Entry::used);
+
+  CacheTrim trim;
+  bool full = false;
+  for (const Entry& entry : entries) {
+    full = full || trim.keptBytes + entry.bytes > mostBytes;
+    std::error_code error;
+    if (full) {
+      fs::remove(withExtension(entry.stem, kRecordExtension), error);
+      fs::remove(withExtension(entry.stem, kAssetExtension), error);
+    }
+    const bool removed = full && !error;
+    if (removed) fs::remove(entry.stem.parent_path(), error);
+    ++(removed ? trim.removedEntries : trim.keptEntries);
+    (removed ? trim.removedBytes : trim.keptBytes) += entry.bytes;
+  }
+  return trim;
+}
+
+}  // namespace vgeo

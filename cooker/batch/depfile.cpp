@@ -1,0 +1,72 @@
+#include "batch/depfile.h"
+
+#include <vgeo/files.h>
+
+#include <set>
+
+#include "inspect/must.h"
+
+namespace vgeo {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A file that was looked for and not found can't be listed, or the rule would always run. The folder that it would
+/// appear in stands for it, if that is the model's or inside it.
+std::set<std::string> prerequisitesOf(const Job& job, const Record& record) {
+  const fs::path folder = job.input.parent_path();
+  std::set<std::string> paths{job.input.string()};
+  for (const fs::path& config : job.configs) paths.insert(config.string());
+  for (const Dependency& dependency : record.dependencies) {
+    fs::path path = dependency.path;
+    if (dependency.fingerprint.hash.empty()) {
+      if (path.is_absolute() || dependency.path.starts_with("..")) continue;
+      std::error_code error;
+      do path = path.parent_path();
+      while (!path.empty() && !fs::is_directory(folder / path, error));
+      if (path.empty()) path = ".";
+    }
+    paths.insert((folder / path).string());
+  }
+  return paths;
+}
+
+}  // namespace
+
+std::string escapeForDepfile(std::string_view path) {
+  std::string escaped;
+  size_t backslashes = 0;
+  for (const char letter : path) {
+    if (letter == '\n' || letter == '\r') throw CookError(std::string(path) + ": a depfile can't hold a line break");
+    if (letter == ' ' || letter == '\t' || letter == '#' || letter == ':') {
+      escaped.append(backslashes + 1, '\\');
+    }
+    if (letter == '$') escaped += '$';
+    escaped += letter;
+    backslashes = letter == '\\' ? backslashes + 1 : 0;
+  }
+  return escaped;
+}
+
+void writeDepfile(const fs::path& path, std::span<const Job> jobs, std::span<const Outcome> outcomes) {
+  std::string text;
+  std::set<std::string> all;
+  for (size_t index = 0; index < jobs.size(); ++index) {
+    text += escapeForDepfile(jobs[index].output.string()) + ":";
+    for (const std::string& prerequisite : prerequisitesOf(jobs[index], outcomes[index].record)) {
+      text += " \\\n  " + escapeForDepfile(prerequisite);
+      all.insert(prerequisite);
+    }
+    text += "\n";
+  }
+  for (const std::string& prerequisite : all) text += escapeForDepfile(prerequisite) + ":\n";
+  must(writeFileAtomically(path, {reinterpret_cast<const uint8_t*>(text.data()), text.size()}));
+
+  // Cooked ones too: their own folder may be a prerequisite, and the depfile may just have changed it.
+  for (size_t index = 0; index < jobs.size(); ++index) {
+    if (outcomes[index].status != JobStatus::Failed)
+      fs::last_write_time(jobs[index].output, fs::file_time_type::clock::now());
+  }
+}
+
+}  // namespace vgeo

@@ -1,0 +1,32 @@
+// What a file holds, told by a hash, and a quick way to know that it still does.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "batch/system.h"
+
+namespace vgeo {
+
+/// 128-bit XXH3, in hexadecimal.
+std::string hashOf(std::span<const uint8_t> bytes);
+std::string hashOf(std::string_view text);
+
+struct Fingerprint {
+  std::string hash;  ///< Empty if there is no readable file.
+  Stamp stamp;       ///< Empty if the file was so fresh that another write might have left its stamp the same.
+  bool operator==(const Fingerprint&) const = default;
+};
+
+/// Reads a file that many assets share once. Any number of threads may use one.
+class Fingerprinter {
+ public:
+  /// Reads the file, a block at a time, unless it has the stamp of `known` or of an earlier answer.
+  Fingerprint of(const std::filesystem::path& path, const Fingerprint& known = {});
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, Fingerprint> seen_;
+};
+
+}  // namespace vgeo

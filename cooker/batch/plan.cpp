@@ -1,0 +1,145 @@
+#include "batch/plan.h"
+
+#include <vgeo/files.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "import/import.h"
+#include "import/text.h"
+#include "inspect/must.h"
+
+namespace vgeo {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kExtension = ".vgeo";
+
+/// One path a line, which may be in quotes and have Windows' backslashes.
+void readList(const fs::path& list, std::vector<fs::path>& inputs) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  const std::vector<uint8_t> bytes = must(readFile(list));
+  std::string text(bytes.begin(), bytes.end());
+  if (text.find('\0') != std::string::npos) throw CookError(list.string() + ": not UTF-8 text; save it as UTF-8");
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  std::ranges::replace(text, '\r', '\n');
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    line.erase(line.find_last_not_of(" \t") + 1);
+    line.erase(0, line.find_first_not_of(" \t"));
+    if (line.size() > 1 && line.front() == '"' && line.back() == '"') line = line.substr(1, line.size() - 2);
+    if (std::error_code error; !fs::exists(line, error)) std::ranges::replace(line, '\\', '/');
+    if (!line.empty()) inputs.emplace_back(line);
+  }
+}
+
+/// Follows links, but not into a folder that it is already in. Hidden names belong to other tools.
+void findModels(const fs::path& folder, std::vector<fs::path>& within, std::vector<fs::path>& models) {
+  const fs::path real = fs::canonical(folder);
+  if (std::ranges::find(within, real) != within.end()) return;
+  within.push_back(real);
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.path().filename().string().starts_with('.')) continue;
+    if (std::error_code error; entry.is_directory(error)) {
+      findModels(entry.path(), within, models);
+    } else if (isModelPath(entry.path())) {
+      models.push_back(entry.path());
+    }
+  }
+  within.pop_back();
+}
+
+std::vector<fs::path> modelsIn(const fs::path& folder) try {
+  std::vector<fs::path> within;
+  std::vector<fs::path> models;
+  findModels(folder, within, models);
+  std::ranges::sort(models, {}, [](const fs::path& path) -> const auto& { return path.native(); });
+  return models;
+} catch (const fs::filesystem_error& error) {
+  throw CookError(error.path1().string() + ": can't search the folder: " + error.code().message());
+}
+
+fs::path normal(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
+
+class Planner {
+ public:
+  explicit Planner(const PlanOptions& options)
+      : options_(options),
+        resolver_(options.sources),
+        outputIsFile_(lowerCase(options.output.extension().string()) == kExtension &&
+                      !fs::is_directory(options.output)) {
+    if (options.output.empty() || outputIsFile_) return;
+    if (fs::exists(options.output) && !fs::is_directory(options.output)) {
+      throw UsageError(options.output.string() + ": the output must be a .vgeo file or a folder");
+    }
+    plan_.outputFolders.push_back(options.output);
+  }
+
+  void addInput(const fs::path& input) {
+    std::error_code error;
+    if (!fs::is_directory(input, error)) {
+      plan_.inputIsMissing |= !fs::exists(input, error);
+      addModel(input, input.filename(), false);
+      return;
+    }
+    if (outputIsFile_) throw UsageError(input.string() + " is a folder, so the output must be a folder too");
+    if (options_.output.empty()) plan_.outputFolders.push_back(input);
+    for (const fs::path& model : modelsIn(input)) addModel(model, model.lexically_relative(input), true);
+  }
+
+  Plan finish() { return std::move(plan_); }
+
+ private:
+  [[nodiscard]] fs::path outputOf(const fs::path& model, fs::path relative) const {
+    if (outputIsFile_) return options_.output;
+    if (options_.output.empty()) return fs::path(model).replace_extension(kExtension);
+    if (!options_.base.empty()) {
+      relative = normal(model).lexically_relative(normal(options_.base));
+      if (*relative.begin() == "..")
+        throw UsageError(model.string() + " is not inside --base " + options_.base.string());
+    }
+    return options_.output / relative.replace_extension(kExtension);
+  }
+
+  void addModel(const fs::path& model, const fs::path& relative, bool searchedFor) {
+    ResolvedSettings resolved = resolver_.resolve(model);
+    if (searchedFor && resolved.settings.skip) return;
+    const fs::path output = outputOf(model, relative);
+    if (normal(output) == normal(model)) throw UsageError(model.string() + " is cooked already; try vgcook info");
+    const auto [claim, isFirst] = inputOfOutput_.try_emplace(normal(output).string(), model);
+    if (isFirst) {
+      plan_.jobs.push_back({model, output, std::move(resolved.settings), std::move(resolved.configs)});
+    } else if (normal(claim->second) != normal(model)) {
+      throw UsageError(claim->second.string() + " and " + model.string() + " would both be cooked to " +
+                       output.string() +
+                       (outputIsFile_ ? "; give a folder as the output"
+                                      : "; rename one, skip one in vgcook.toml, or keep their folders with --base"));
+    }
+  }
+
+  const PlanOptions& options_;
+  SettingsResolver resolver_;
+  bool outputIsFile_;
+  std::map<std::string, fs::path> inputOfOutput_;
+  Plan plan_;
+};
+
+}  // namespace
+
+Plan makePlan(const PlanOptions& options) {
+  std::vector<fs::path> inputs;
+  for (const std::string& input : options.inputs) {
+    if (input.empty()) throw UsageError("an input is empty");
+    if (input.starts_with('@')) {
+      readList(input.substr(1), inputs);
+    } else {
+      inputs.emplace_back(input);
+    }
+  }
+  Planner planner(options);
+  for (const fs::path& input : inputs) planner.addInput(input);
+  return planner.finish();
+}
+
+}  // namespace vgeo

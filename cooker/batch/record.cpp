@@ -1,0 +1,66 @@
+#include "batch/record.h"
+
+#include <vgeo/files.h>
+
+#include <nlohmann/json.hpp>
+
+namespace vgeo {
+
+// These names are the keys of the stored format. CBOR carries them, since paths and names need not be valid UTF-8.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stamp, bytes, inode, modifiedNs, changedNs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fingerprint, hash, stamp)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dependency, path, fingerprint)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figures, fileBytes, gpuBytes, sourceTriangles, rootTriangles)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, recipe, source, dependencies, output, figures, warnings, notes, cookSeconds,
+                                   verified)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, status, fromCache, seconds, error, cacheError, record, reportSection)
+
+namespace {
+
+constexpr std::string_view kHeading = "vgcook record 1\n";
+constexpr uint64_t kMostRecordBytes = 64 << 20;
+
+std::string toCbor(const nlohmann::json& value) {
+  std::string bytes;
+  nlohmann::json::to_cbor(value, bytes);
+  return bytes;
+}
+
+}  // namespace
+
+std::string encodeRecord(const Record& record) {
+  const std::string body = toCbor(record);
+  return std::string(kHeading) + hashOf(body) + "\n" + body;
+}
+
+std::optional<Record> decodeRecord(std::string_view bytes) try {
+  if (!bytes.starts_with(kHeading)) return std::nullopt;
+  bytes.remove_prefix(kHeading.size());
+  const size_t lineEnd = bytes.find('\n');
+  const std::string_view body = bytes.substr(lineEnd + 1);
+  if (bytes.substr(0, lineEnd) != hashOf(body)) return std::nullopt;
+  auto record = nlohmann::json::from_cbor(body).get<Record>();
+  if (record.dependencies.empty() || record.output.hash.empty()) return std::nullopt;
+  return record;
+} catch (const nlohmann::json::exception&) {
+  return std::nullopt;
+}
+
+std::optional<Record> readRecord(const std::filesystem::path& path) {
+  const auto bytes = readFile(path, kMostRecordBytes);
+  return bytes ? decodeRecord({reinterpret_cast<const char*>(bytes->data()), bytes->size()}) : std::nullopt;
+}
+
+bool refreshDependencies(Record& record, const std::filesystem::path& modelFolder, Fingerprinter& files) {
+  for (Dependency& dependency : record.dependencies) {
+    Fingerprint now = files.of(modelFolder / dependency.path, dependency.fingerprint);
+    if (now.hash != dependency.fingerprint.hash) return false;
+    dependency.fingerprint = std::move(now);
+  }
+  return true;
+}
+
+std::string encodeOutcome(const Outcome& outcome) { return toCbor(outcome); }
+Outcome decodeOutcome(std::string_view bytes) { return nlohmann::json::from_cbor(bytes).get<Outcome>(); }
+
+}  // namespace vgeo

@@ -1,0 +1,80 @@
+#include "batch/settings.h"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cmath>
+
+#include "import/text.h"
+
+namespace vgeo {
+
+void applyPatch(const SettingsPatch& patch, const std::filesystem::path& modelFolder, AssetSettings& settings) {
+  const auto set = [](auto& value, const auto& change) {
+    if (change) value = *change;
+  };
+  set(settings.cook.precisionMetres, patch.precisionMetres);
+  set(settings.cook.lockBorder, patch.lockBorder);
+  set(settings.cook.foliage, patch.foliage);
+  set(settings.cook.merge, patch.merge);
+  set(settings.cook.embedImages, patch.embedImages);
+  set(settings.cook.includeNodes, patch.includeNodes);
+  set(settings.cook.excludeNodes, patch.excludeNodes);
+  set(settings.budgets.fileBytes, patch.maxFileBytes);
+  set(settings.budgets.gpuBytes, patch.maxGpuBytes);
+  set(settings.budgets.sourceTriangles, patch.maxTriangles);
+  set(settings.skip, patch.skip);
+  for (MaterialOverride material : patch.materials) {
+    if (!material.opacityImage.empty()) {
+      material.opacityImage = std::filesystem::proximate(material.opacityImage, modelFolder);
+    }
+    settings.cook.materials.push_back(std::move(material));
+  }
+}
+
+std::string describeSettings(const CookSettings& settings) {
+  // These bindings stop compiling when a struct gains a field, which must then be described too.
+  const auto& [precision, lockBorder, foliage, merge, embedImages, includeNodes, excludeNodes, materials] = settings;
+  std::string text;
+  const auto number = [&](uint64_t value) { text += std::to_string(value) + ","; };
+  const auto string = [&](const std::string& value) { text += std::to_string(value.size()) + ":" + value; };
+  number(std::bit_cast<uint64_t>(precision));
+  for (const bool flag : {lockBorder, foliage, merge, embedImages}) number(flag);
+  for (const auto* patterns : {&includeNodes, &excludeNodes}) {
+    number(patterns->size());
+    std::ranges::for_each(*patterns, string);
+  }
+  for (const auto& [pattern, opacityImage, alphaMode, alphaCutoff, doubleSided] : materials) {
+    string(pattern);
+    string(opacityImage.generic_string());
+    number(alphaMode ? static_cast<uint64_t>(*alphaMode) + 1 : 0);
+    number(alphaCutoff ? uint64_t{std::bit_cast<uint32_t>(*alphaCutoff)} + 1 : 0);
+    number(doubleSided ? uint64_t{*doubleSided} + 1 : 0);
+  }
+  return text;
+}
+
+std::optional<uint64_t> parseBytes(std::string_view text) {
+  double number = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  std::string unit = lowerCase(text.substr(rest - text.data()));
+  std::erase(unit, ' ');
+  if (!unit.empty() && unit != "b") {
+    const size_t prefix = std::string_view("kmgt").find(unit[0]);
+    const std::string suffix = unit.substr(1);
+    if (prefix == std::string_view::npos || !(suffix.empty() || suffix == "b" || suffix == "ib")) return std::nullopt;
+    number *= std::pow(suffix == "b" ? 1000.0 : 1024.0, prefix + 1);
+  }
+  if (error != std::errc() || !(number >= 0 && number < 0x1p63)) return std::nullopt;
+  return static_cast<uint64_t>(std::round(number));
+}
+
+std::optional<AlphaMode> parseAlphaMode(std::string_view text) {
+  const std::string word = lowerCase(text);
+  if (word == "opaque") return AlphaMode::Opaque;
+  if (word == "mask") return AlphaMode::Mask;
+  if (word == "blend") return AlphaMode::Blend;
+  return std::nullopt;
+}
+
+}  // namespace vgeo

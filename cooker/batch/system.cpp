@@ -1,0 +1,195 @@
+// Linux.
+#include "batch/system.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <vector>
+
+#include "scene/cook_error.h"
+
+namespace vgeo {
+namespace {
+
+std::atomic<int> caughtSignal = 0;
+std::atomic<bool> holdingOff = false;
+std::atomic<bool> stopWanted = false;
+
+int64_t nanoseconds(const timespec& time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
+
+void stopChild(int /*signal*/) {
+  stopWanted = true;
+  if (!holdingOff) ::_exit(1);
+}
+
+void sendAll(int pipe, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t put = ::write(pipe, bytes.data(), bytes.size());
+    if (put < 0 && errno != EINTR) ::_exit(1);
+    bytes.remove_prefix(std::max<ssize_t>(put, 0));
+  }
+}
+
+/// An exception must not unwind into the parent's code, so it aborts.
+[[noreturn]] void runChild(pid_t parent, int pipe, const std::function<void(const Child::Send&)>& body) noexcept {
+  // A terminal sends these to the whole group. The parent decides, and passes on a SIGTERM.
+  std::signal(SIGINT, SIG_IGN);
+  std::signal(SIGHUP, SIG_IGN);
+  std::signal(SIGTERM, stopChild);
+  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (::getppid() != parent) ::_exit(1);
+  // Whatever a library prints stays out of --json.
+  ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  body([pipe](std::string_view bytes) { sendAll(pipe, bytes); });
+  ::_exit(0);
+}
+
+}  // namespace
+
+Stamp stampOf(const std::filesystem::path& path) {
+  struct stat facts{};
+  if (::stat(path.c_str(), &facts) != 0) return {};
+  return {static_cast<uint64_t>(facts.st_size), std::max<uint64_t>(facts.st_ino, 1), nanoseconds(facts.st_mtim),
+          nanoseconds(facts.st_ctim)};
+}
+
+int64_t fileClockNs() {
+  timespec now{};
+  ::clock_gettime(CLOCK_REALTIME_COARSE, &now);
+  return nanoseconds(now);
+}
+
+bool isOpenForWriting(const std::filesystem::path& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return false;
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file < 0) return false;
+  // A read lease is refused while there is a writer. One who arrives during it causes a signal: make that a quiet one.
+  ::fcntl(file, F_SETSIG, SIGURG);
+  const bool refused = ::fcntl(file, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+  ::close(file);
+  return refused;
+}
+
+unsigned usableCores() {
+  cpu_set_t cores;
+  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : ::sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+uint64_t usableMemoryBytes() {
+  const uint64_t machine = static_cast<uint64_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE);
+  uint64_t container = 0;
+  return std::ifstream("/sys/fs/cgroup/memory.max") >> container ? std::min(machine, container) : machine;
+}
+
+unsigned terminalColumns() {
+  const char* kind = std::getenv("TERM");
+  winsize size{};
+  if ((kind && std::string_view(kind) == "dumb") || ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return 0;
+  constexpr unsigned kUsualColumns = 80;
+  return size.ws_col > 0 ? size.ws_col : kUsualColumns;
+}
+
+void catchInterrupts() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // nohup asks for a signal to be ignored by starting us that way.
+    if (std::signal(signal, [](int caught) { caughtSignal = caught; }) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  // A write past the limit on file sizes then fails as one to a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+bool interrupted() { return caughtSignal != 0; }
+
+void exitAsInterrupted() {
+  std::fflush(nullptr);
+  std::signal(caughtSignal, SIG_DFL);
+  std::raise(caughtSignal);
+  ::_exit(1);
+}
+
+Uninterrupted::Uninterrupted() { holdingOff = true; }
+
+Uninterrupted::~Uninterrupted() {
+  holdingOff = false;
+  if (stopWanted) ::_exit(1);
+}
+
+Child::Child(const std::function<void(const Send&)>& body) {
+  const auto refusal = [](int cause) {
+    return CookError(std::string("can't start a process: ") + std::strerror(cause));
+  };
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw refusal(errno);
+  // A build tool may have left this ignored, which would make exit statuses vanish.
+  std::signal(SIGCHLD, SIG_DFL);
+  const pid_t parent = ::getpid();
+  process_ = ::fork();
+  const int cause = errno;
+  if (process_ <= 0) ::close(ends[0]);
+  if (process_ == 0) runChild(parent, ends[1], body);
+  ::close(ends[1]);
+  if (process_ < 0) throw refusal(cause);
+  pipe_ = ends[0];
+  ::fcntl(pipe_, F_SETFL, O_NONBLOCK);
+}
+
+Child::~Child() {
+  if (process_ > 0) {
+    constexpr int kPatienceMs = 5000;  // For a write that has begun.
+    ::kill(process_, SIGTERM);
+    pollfd hangUp{.fd = pipe_};
+    ::poll(&hangUp, 1, kPatienceMs);
+    ::kill(process_, SIGKILL);
+    ::waitpid(process_, nullptr, 0);
+  }
+  ::close(pipe_);
+}
+
+bool Child::receive(std::string& bytes) const {
+  std::array<char, 16384> block;
+  for (;;) {
+    const ssize_t got = ::read(pipe_, block.data(), block.size());
+    if (got <= 0) return got < 0 && (errno == EAGAIN || errno == EINTR);
+    bytes.append(block.data(), got);
+  }
+}
+
+std::string Child::wait() {
+  int status = 0;
+  ::waitpid(process_, &status, 0);
+  process_ = -1;
+  if (WIFEXITED(status)) {
+    return WEXITSTATUS(status) == 0 ? "" : "its process ended early, with code " + std::to_string(WEXITSTATUS(status));
+  }
+  if (WTERMSIG(status) == SIGKILL) return "its process was killed, perhaps for lack of memory";
+  return std::string("its process crashed (") + ::strsignal(WTERMSIG(status)) + ")";
+}
+
+uint64_t Child::memoryBytes() const {
+  uint64_t mapped = 0;
+  uint64_t resident = 0;
+  uint64_t shared = 0;
+  std::ifstream("/proc/" + std::to_string(process_) + "/statm") >> mapped >> resident >> shared;
+  return (resident - std::min(shared, resident)) * ::sysconf(_SC_PAGESIZE);
+}
+
+void Child::waitForAny(std::span<const Child* const> children, int milliseconds) {
+  std::vector<pollfd> pipes;
+  for (const Child* child : children) pipes.push_back({.fd = child->pipe_, .events = POLLIN});
+  ::poll(pipes.data(), pipes.size(), milliseconds);
+}
+
+}  // namespace vgeo

@@ -1,0 +1,81 @@
+// What batches need of the operating system beyond the standard library. A port replaces system.cpp alone.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace vgeo {
+
+/// What the file system says of a file. Any write changes it, unless two fall into one tick of its clock.
+struct Stamp {
+  uint64_t bytes = 0;
+  uint64_t inode = 0;  ///< 0 if there is no such file.
+  int64_t modifiedNs = 0;
+  int64_t changedNs = 0;  ///< Unlike modifiedNs, no tool can set this back.
+  bool operator==(const Stamp&) const = default;
+};
+
+Stamp stampOf(const std::filesystem::path& path);
+
+/// The clock that stamps are taken from.
+int64_t fileClockNs();
+
+/// Whether a program on this machine is still writing the file. False where the system won't say.
+bool isOpenForWriting(const std::filesystem::path& path);
+
+unsigned usableCores();
+
+/// The machine's memory, or the container's limit if that is lower.
+uint64_t usableMemoryBytes();
+
+/// The width of the terminal on standard error. 0 if that is no terminal, or one that can't move its cursor.
+unsigned terminalColumns();
+
+/// From now on Ctrl-C and requests to terminate only make interrupted() true.
+void catchInterrupts();
+bool interrupted();
+
+/// Ends the program with the signal that was caught, so that the shell or build that started it stops too.
+[[noreturn]] void exitAsInterrupted();
+
+/// While one exists, a Child that is asked to stop goes on. It keeps temporary files from being left behind.
+class Uninterrupted {
+ public:
+  Uninterrupted();
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+  ~Uninterrupted();
+};
+
+/// A copy of this process that runs one function, and ends with its parent. Start it while no other thread runs.
+class Child {
+ public:
+  using Send = std::function<void(std::string_view bytes)>;
+
+  /// Throws CookError if the system has no room for another process.
+  explicit Child(const std::function<void(const Send&)>& body);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  /// Stops the child if it still runs, and waits until it has.
+  ~Child();
+
+  /// Appends what the child has sent, without waiting. False once it has ended.
+  bool receive(std::string& bytes) const;
+  /// After the end: empty if the function returned, else what became of the process.
+  std::string wait();
+  /// The resident memory that it doesn't share with other programs.
+  [[nodiscard]] uint64_t memoryBytes() const;
+
+  /// Returns when a child has sent something or ended, on an interrupt, or after the time.
+  static void waitForAny(std::span<const Child* const> children, int milliseconds);
+
+ private:
+  int process_ = -1;
+  int pipe_ = -1;
+};
+
+}  // namespace vgeo

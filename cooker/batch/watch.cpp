@@ -1,0 +1,131 @@
+#include "batch/watch.h"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+namespace vgeo {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto kPollInterval = std::chrono::milliseconds(200);
+
+/// All that may change how a job ends.
+struct Sight {
+  std::map<fs::path, Stamp> files;
+  std::string settings;
+  Budgets budgets;
+  bool operator==(const Sight&) const = default;
+};
+
+struct Watched {
+  Sight sight;
+  Clock::time_point since;  ///< When the sight last changed.
+  bool due = true;
+  std::optional<Outcome> outcome;
+};
+
+class Watcher {
+ public:
+  Watcher(BatchOptions options, double settleSeconds, const WatchObserver& observer)
+      : options_(std::move(options)), settleTime_(settleSeconds), observer_(observer) {}
+
+  void poll() {
+    const Plan plan = makePlan(options_.plan);
+    std::map<fs::path, Watched> current;
+    std::vector<Job> ready;
+    for (const Job& job : plan.jobs) {
+      auto earlier = watched_.extract(job.output);
+      Watched& watched = current[job.output] = earlier ? std::move(earlier.mapped()) : Watched();
+      if (isReady(job, watched)) ready.push_back(job);
+    }
+    const bool modelsAreGone = !watched_.empty();
+    watched_ = std::move(current);
+    if (!ready.empty() || modelsAreGone) runRound(plan, ready);
+  }
+
+ private:
+  /// A cook that failed doesn't say what it lacked, so any file near the model may be the cure.
+  void addNeighbours(const fs::path& model, Sight& sight) const {
+    constexpr int kDepth = 1;  // Far enough for a folder of textures.
+    std::error_code error;
+    const fs::path folder = model.has_parent_path() ? model.parent_path() : ".";
+    for (fs::recursive_directory_iterator file(folder, error); !error && file != end(file); file.increment(error)) {
+      const fs::path extension = file->path().extension();
+      const bool hidden = file->path().filename().string().starts_with('.');
+      if (hidden || file.depth() == kDepth) file.disable_recursion_pending();
+      const bool isOurs = extension == ".vgeo" || file->path().filename() == options_.report.filename();
+      const bool isLog = extension == ".log" || extension == ".txt" || extension == ".out";
+      if (!hidden && !isOurs && !isLog && file->is_regular_file(error))
+        sight.files[file->path()] = stampOf(file->path());
+    }
+  }
+
+  [[nodiscard]] Sight look(const Job& job, const std::optional<Outcome>& outcome) const {
+    Sight sight{{{job.input, stampOf(job.input)}}, describeSettings(job.settings.cook), job.settings.budgets};
+    if (!outcome || outcome->record.dependencies.empty()) {
+      if (outcome) addNeighbours(job.input, sight);
+      return sight;
+    }
+    for (const Dependency& dependency : outcome->record.dependencies) {
+      const fs::path path = job.input.parent_path() / dependency.path;
+      sight.files[path] = stampOf(path);
+    }
+    return sight;
+  }
+
+  bool isReady(const Job& job, Watched& watched) const {
+    if (Sight sight = look(job, watched.outcome); sight != watched.sight) {
+      watched = {std::move(sight), Clock::now(), true, std::move(watched.outcome)};
+    }
+    return watched.due && Clock::now() - watched.since >= settleTime_ &&
+           std::ranges::none_of(watched.sight.files, [](const auto& file) { return isOpenForWriting(file.first); });
+  }
+
+  void runRound(const Plan& plan, const std::vector<Job>& ready) {
+    const int64_t startNs = fileClockNs();
+    std::vector<Outcome> outcomes = runJobs(ready, options_, observer_.batch);
+    if (interrupted()) return;
+    for (size_t index = 0; index < ready.size(); ++index) {
+      Watched& watched = watched_[ready[index].output];
+      watched.outcome = std::move(outcomes[index]);
+      Sight sight = look(ready[index], watched.outcome);
+      // Files that changed during the round make the job due again. Those that the cook only revealed don't.
+      watched.due = std::ranges::any_of(sight.files, [&](const auto& file) {
+        const auto known = watched.sight.files.find(file.first);
+        return known != watched.sight.files.end() ? known->second != file.second : file.second.changedNs >= startNs;
+      });
+      watched.sight = std::move(sight);
+      watched.since = Clock::now();
+    }
+    outcomes.clear();
+    for (const Job& job : plan.jobs) {
+      outcomes.push_back(watched_[job.output].outcome.value_or(Outcome{.status = JobStatus::Stale}));
+    }
+    observer_.onIdle(finishBatch(plan, outcomes, options_));
+  }
+
+  BatchOptions options_;
+  std::chrono::duration<double> settleTime_;
+  const WatchObserver& observer_;
+  std::map<fs::path, Watched> watched_;
+};
+
+}  // namespace
+
+void watch(const BatchOptions& options, double settleSeconds, const WatchObserver& observer) {
+  Watcher watcher(options, settleSeconds, observer);
+  for (std::string lastError; !interrupted(); std::this_thread::sleep_for(kPollInterval)) {
+    try {
+      watcher.poll();
+      lastError.clear();
+    } catch (const std::runtime_error& error) {
+      if (lastError != error.what()) observer.onError(error.what());
+      lastError = error.what();
+    }
+  }
+}
+
+}  // namespace vgeo
