@@ -1,0 +1,156 @@
+#include <algorithm>
+#include <chrono>
+
+#include "batch/watch.h"
+#include "commands.h"
+#include "console.h"
+#include "inspect/text.h"
+#include "json_output.h"
+
+namespace vgeo::vgcook {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The summary lists the failures and the slowest cooks. The log has a line for each of the rest.
+constexpr size_t kMostSummaryRows = 20;
+
+/// Tells people how the jobs go, on standard error.
+class CookLog {
+ public:
+  explicit CookLog(const CookCommand& command) : command_(command) {}
+
+  BatchObserver observer() {
+    return {[this](const Job& job, const Outcome& outcome) { ended(job, outcome); },
+            [this](const BatchProgress& progress) {
+              if (!command_.quiet) display_.show(progress);
+            }};
+  }
+
+  void clear() { display_.clear(); }
+
+  void pruned(std::span<const fs::path> outputs) {
+    for (const fs::path& output : outputs) {
+      if (!command_.quiet) say("", (command_.batch.job.dryRun ? "would prune " : "pruned ") + output.string());
+    }
+  }
+
+ private:
+  void ended(const Job& job, const Outcome& outcome) {
+    const bool failed = outcome.status == JobStatus::Failed;
+    if (!failed && (command_.quiet || outcome.status == JobStatus::Unchanged)) return;
+    display_.clear();
+    const std::string prefix = job.input.string() + ": ";
+    for (const std::string& warning : outcome.record.warnings) say("warning", prefix + warning);
+    if (failed) return say("error", outcome.error);
+    for (const std::string& note : outcome.record.notes) say("note", prefix + note);
+    if (!outcome.cacheError.empty()) say("warning", prefix + "not stored in the cache: " + outcome.cacheError);
+    const std::string way = job.input.string() + " -> " + job.output.string();
+    if (outcome.status == JobStatus::Stale) return say("", "would cook " + way);
+    say("", "cooked " + way + " (" + countText(outcome.record.figures.sourceTriangles) + " triangles, " +
+                bytesText(outcome.record.figures.fileBytes) + ", " +
+                (outcome.fromCache ? "from the cache" : secondsText(outcome.seconds)) + ")");
+  }
+
+  const CookCommand& command_;
+  ProgressDisplay display_;
+};
+
+size_t countWith(std::span<const Outcome> outcomes, JobStatus status) {
+  return std::ranges::count(outcomes, status, &Outcome::status);
+}
+
+std::string summaryTable(std::span<const Job> jobs, std::span<const Outcome> outcomes) {
+  std::vector<size_t> listed;
+  for (size_t index = 0; index < jobs.size(); ++index) {
+    if (outcomes[index].status == JobStatus::Cooked || outcomes[index].status == JobStatus::Failed)
+      listed.push_back(index);
+  }
+  if (listed.size() < 2) return {};
+  std::ranges::stable_sort(listed, std::greater{}, [&](size_t index) {
+    return std::pair(outcomes[index].status == JobStatus::Failed, outcomes[index].seconds);
+  });
+  std::vector<std::vector<std::string>> rows{
+      {"Asset", "Status", "Triangles", "On disk", "On the GPU", "Time", "Warnings"}};
+  for (const size_t index : std::span(listed).first(std::min(listed.size(), kMostSummaryRows))) {
+    const Outcome& outcome = outcomes[index];
+    const Figures& figures = outcome.record.figures;
+    rows.push_back({jobs[index].input.string(), std::string(statusName(outcome.status))});
+    if (figures.fileBytes == 0) continue;
+    rows.back().insert(rows.back().end(),
+                       {countText(figures.sourceTriangles), bytesText(figures.fileBytes), bytesText(figures.gpuBytes),
+                        secondsText(outcome.seconds), countText(outcome.record.warnings.size())});
+  }
+  if (listed.size() > kMostSummaryRows)
+    rows.push_back({"and " + countText(listed.size() - kMostSummaryRows) + " more"});
+  return "\n" + formatTable("llrrrrr", rows) + "\n";
+}
+
+void printSummary(std::span<const Job> jobs, std::span<const Outcome> outcomes, bool dryRun, double seconds) {
+  if (jobs.empty()) return say("warning", "no models were found; vgcook reads glTF, GLB, FBX, OBJ, PLY and STL files");
+  std::fputs(summaryTable(jobs, outcomes).c_str(), stderr);
+  const size_t restored = std::ranges::count_if(
+      outcomes, [](const Outcome& outcome) { return outcome.fromCache && outcome.status == JobStatus::Cooked; });
+  const std::string work = dryRun ? countText(countWith(outcomes, JobStatus::Stale)) + " to cook"
+                                  : countText(countWith(outcomes, JobStatus::Cooked)) + " cooked";
+  say("", work + (restored > 0 ? " (" + countText(restored) + " from the cache), " : ", ") +
+              countText(countWith(outcomes, JobStatus::Unchanged)) + " unchanged, " +
+              countText(countWith(outcomes, JobStatus::Failed)) + " failed, in " + secondsText(seconds));
+}
+
+int runWatch(const CookCommand& command) {
+  makePlan(command.batch.plan);  // A command that is wrong from the start ends at once.
+  CookLog log(command);
+  const auto onIdle = [&](std::span<const fs::path> pruned) {
+    log.clear();
+    log.pruned(pruned);
+    if (!command.quiet) say("", "watching for changes; Ctrl-C stops");
+  };
+  watch(command.batch, command.settleSeconds,
+        {log.observer(), onIdle, [](const std::string& message) { say("error", message); }});
+  log.clear();
+  return 0;
+}
+
+}  // namespace
+
+int run(const CookCommand& command) {
+  catchInterrupts();
+  if (command.watch) return runWatch(command);
+  const auto start = std::chrono::steady_clock::now();
+  CookLog log(command);
+  Plan plan;
+  std::vector<Outcome> outcomes;
+  std::vector<fs::path> pruned;
+  std::string error;
+  int exitCode = 0;
+  try {
+    plan = makePlan(command.batch.plan);
+    outcomes = runJobs(plan.jobs, command.batch, log.observer());
+    log.clear();
+    if (interrupted()) throw std::runtime_error("interrupted; the next run goes on from here");
+    pruned = finishBatch(plan, outcomes, command.batch);
+    log.pruned(pruned);
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    if (!command.quiet) printSummary(plan.jobs, outcomes, command.batch.job.dryRun, time.count());
+    if (countWith(outcomes, JobStatus::Failed) > 0) exitCode = kExitFailed;
+  } catch (const std::exception& failure) {
+    error = failure.what();
+    exitCode = dynamic_cast<const UsageError*>(&failure) ? kExitUsage : kExitFailed;
+    say("error", error);
+  }
+  if (command.json) printCookJson(command, std::span(plan.jobs).first(outcomes.size()), outcomes, pruned, error);
+  if (interrupted()) exitAsInterrupted();
+  return exitCode;
+}
+
+int run(const TrimCommand& command) {
+  if (!fs::is_directory(command.cache)) throw std::runtime_error(command.cache.string() + ": no such folder");
+  const CacheTrim trim = trimCache(command.cache, command.bytes.value_or(std::numeric_limits<uint64_t>::max()));
+  if (command.json) printTrimJson(trim);
+  say("", "kept " + countText(trim.keptEntries) + " entries (" + bytesText(trim.keptBytes) + "), removed " +
+              countText(trim.removedEntries) + " (" + bytesText(trim.removedBytes) + ")");
+  return 0;
+}
+
+}  // namespace vgeo::vgcook

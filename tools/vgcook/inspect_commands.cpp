@@ -1,0 +1,168 @@
+#include <vgeo/files.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "commands.h"
+#include "console.h"
+#include "import/import.h"
+#include "inspect/extract.h"
+#include "inspect/glb_writer.h"
+#include "inspect/must.h"
+#include "inspect/summary.h"
+#include "inspect/text.h"
+#include "json_output.h"
+
+namespace vgeo::vgcook {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+/// One fault in the cooker or on a disk often shows in thousands of places. --json lists them all.
+constexpr size_t kMostPrintedFaults = 20;
+
+std::string pointText(const Double3& p) {
+  return "(" + numberText(p[0]) + ", " + numberText(p[1]) + ", " + numberText(p[2]) + ")";
+}
+
+std::string meshText(const Mesh& mesh, const MeshSummary& summary) {
+  std::string text =
+      "\nMesh \"" + printable(mesh.name) + "\": grid step " + metresText(std::ldexp(1.0, mesh.gridExponent));
+  if (summary.instances != 1) text += ", placed " + countText(summary.instances) + " times";
+  if (mesh.format.tangents) text += ", tangents";
+  if (mesh.format.uvSets > 0) text += ", UV sets: " + countText(mesh.format.uvSets);
+  if (mesh.format.colourSets > 0) text += ", colour sets: " + countText(mesh.format.colourSets);
+  if (mesh.borderLocked) text += ", border locked";
+  Rows rows{{"Level", "Triangles", "Clusters", "Groups", "Error from", "Error to", "Made by"}};
+  for (const LevelSummary& level : summary.levels) {
+    rows.push_back({std::to_string(rows.size() - 1), countText(level.triangles), countText(level.clusters),
+                    countText(level.groups), metresText(level.minError), metresText(level.maxError),
+                    methodsText(level)});
+  }
+  return text + "\n" + formatTable("rrrrrrl", rows);
+}
+
+std::string infoText(const AssetReader& reader) {
+  const Asset& asset = reader.asset();
+  const AssetSummary summary = summarise(asset);
+  std::string text = formatTable(
+      "ll",
+      {{"File", reader.source().name() + ", format version " + std::to_string(reader.formatVersion())},
+       {"Meshes", countText(asset.meshes.size())},
+       {"Instances", countText(asset.placements.size())},
+       {"Materials", countText(asset.materials.size())},
+       {"Triangles",
+        countText(summary.sourceTriangles) + " at full detail, " + countText(summary.rootTriangles) + " at the root"},
+       {"On disk", bytesText(reader.source().size()) + ", of which images take " + bytesText(summary.imageBytes)},
+       {"On the GPU", bytesText(summary.gpuBytes) + " with all " + countText(asset.pages.size()) + " pages resident"},
+       {"Bounds", pointText(summary.boundsMin) + " to " + pointText(summary.boundsMax)}});
+  for (size_t mesh = 0; mesh < asset.meshes.size(); ++mesh) text += meshText(asset.meshes[mesh], summary.meshes[mesh]);
+  return text;
+}
+
+std::string measurementsText(const Asset& asset, const std::vector<Measurement>& measurements) {
+  Rows rows{{"Mesh", "Triangles", "Stated error", "Bound", "99% within", "99.9% within", "All within", "Coverage",
+             "Mismatch"}};
+  for (const Measurement& m : measurements) {
+    rows.push_back({asset.meshes[m.mesh].name, countText(m.triangles), metresText(m.error),
+                    m.bound == Bound::Strict ? "strict" : "loose", metresText(m.p99), metresText(m.p999),
+                    metresText(m.max), numberText(m.coverage), numberText(m.mismatch)});
+  }
+  return formatTable("lrrlrrrrr", rows);
+}
+
+SourceScene importSource(const VerifyCommand& command) {
+  const CookSettings settings = SettingsResolver(command.settings).resolve(command.source).settings.cook;
+  try {
+    return importScene(command.source, settings).scene;
+  } catch (const CookError& error) {
+    throw CookError(command.source.string() + ": " + error.what());
+  }
+}
+
+CutCamera cameraOf(const ExtractCommand& command) {
+  const double halfAngle = command.fovDegrees * std::numbers::pi / 360;
+  return {.eye = *command.eye, .projScale = static_cast<float>(command.heightPx / 2.0 / std::tan(halfAngle))};
+}
+
+void warnOfOpacityUvs(AssetLook& look) {
+  for (const Material& material : look.materials) {
+    const Texture& base = material.baseColourTexture;
+    const Texture& opacity = material.opacityTexture;
+    if (base.image == kNone || opacity.image == kNone || base.uvSet == opacity.uvSet) continue;
+    look.warnings.push_back("material \"" + material.name +
+                            "\": glTF keeps opacity in the base colour's alpha, so it " +
+                            "now follows that texture's UV set in place of its own");
+  }
+}
+
+}  // namespace
+
+int run(const InfoCommand& command) {
+  const AssetReader reader = must(AssetReader::open(command.file));
+  if (command.json) {
+    printInfoJson(reader);
+  } else {
+    std::fputs(infoText(reader).c_str(), stdout);
+  }
+  return 0;
+}
+
+int run(const VerifyCommand& command) {
+  const Result<AssetReader> reader = AssetReader::open(command.file);
+  SourceVerdict verdict{.faults = reader ? verifyAsset(*reader) : std::vector{reader.error().message}};
+  try {
+    if (verdict.faults.empty() && !command.source.empty())
+      verdict = verifyAgainstSource(*reader, importSource(command));
+  } catch (const CookError& error) {
+    verdict.faults.emplace_back(error.what());
+  }
+
+  const Asset none;
+  if (command.json) {
+    printVerifyJson(command.file, reader ? reader->asset() : none, verdict);
+  } else if (!verdict.measurements.empty()) {
+    std::fputs(measurementsText(reader->asset(), verdict.measurements).c_str(), stdout);
+    std::fflush(stdout);
+  }
+  for (size_t i = 0; i < std::min(verdict.faults.size(), kMostPrintedFaults); ++i) say("error", verdict.faults[i]);
+  if (verdict.faults.size() > kMostPrintedFaults)
+    say("", "and " + countText(verdict.faults.size() - kMostPrintedFaults) + " more");
+  if (!verdict.faults.empty()) return kExitFailed;
+  say("", command.file.string() + ": every checksum and rule holds" +
+              (command.source.empty() ? "" : ", and so does the stated error"));
+  return 0;
+}
+
+int run(const ExtractCommand& command) {
+  const AssetReader reader = must(AssetReader::open(command.file));
+  const Asset& asset = reader.asset();
+  if (asset.placements.empty()) throw CookError(command.file.string() + ": no mesh is placed");
+  std::optional<float> error;
+  if (command.errorMetres) error = static_cast<float>(std::min<double>(*command.errorMetres, kRootError));
+  if (command.triangles) error = SceneCurve(asset).errorFor(*command.triangles);
+  const SceneCut cut = error ? cutAtError(asset, *error) : cutFromEye(asset, cameraOf(command), command.thresholdPx);
+
+  AssetLook look = readLook(reader, command.imageFolder.empty() ? command.file.parent_path() : command.imageFolder);
+  warnOfOpacityUvs(look);
+  const SourceScene scene = extractScene(reader, cut, look);
+  uint64_t triangles = 0;
+  for (const Placement& placement : scene.placements) triangles += scene.meshes[placement.mesh].triangleCount();
+  if (command.triangles && triangles > *command.triangles) {
+    look.warnings.push_back("even the coarsest cut has " + countText(triangles) + " triangles");
+  }
+  std::vector<uint8_t> glb;
+  try {
+    glb = writeGlb(scene);
+  } catch (const CookError& failure) {
+    throw CookError(command.file.string() + ": " + failure.what());
+  }
+  must(writeFileAtomically(command.output, glb));
+
+  for (const std::string& warning : look.warnings) say("warning", command.file.string() + ": " + warning);
+  say("", "wrote " + command.output.string() + " (" + countText(triangles) + " triangles)");
+  if (command.json) printExtractJson(command.output, triangles, error, look.warnings);
+  return 0;
+}
+
+}  // namespace vgeo::vgcook

@@ -1,0 +1,150 @@
+#include "json_output.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "inspect/summary.h"
+
+namespace vgeo::vgcook {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void print(const Json& object) { std::puts(object.dump(2, ' ', false, Json::error_handler_t::replace).c_str()); }
+
+Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json assetJson(const Job& job, const Outcome& outcome) {
+  const Figures& figures = outcome.record.figures;
+  const auto figure = [&](uint64_t value) { return figures.fileBytes > 0 ? Json(value) : Json(); };
+  Json json{{"input", job.input.string()},
+            {"output", job.output.string()},
+            {"status", statusName(outcome.status)},
+            {"seconds", outcome.seconds},
+            {"warnings", outcome.record.warnings},
+            {"error", textOrNull(outcome.error)},
+            {"notes", outcome.record.notes},
+            {"from_cache", outcome.fromCache},
+            {"file_bytes", figure(figures.fileBytes)},
+            {"gpu_bytes", figure(figures.gpuBytes)},
+            {"source_triangles", figure(figures.sourceTriangles)},
+            {"root_triangles", figure(figures.rootTriangles)}};
+  if (outcome.status == JobStatus::Stale) json["source_bytes"] = sourceBytes(job.input);
+  return json;
+}
+
+Json levelJson(const LevelSummary& level) {
+  Json methods = Json::object();
+  for (const auto& [name, triangles] : level.methods) methods[std::string(name)] = triangles;
+  return {{"triangles", level.triangles},  {"clusters", level.clusters},
+          {"groups", level.groups},        {"min_error", level.minError},
+          {"max_error", level.maxError},   {"method", level.methods.front().first},
+          {"methods", std::move(methods)}, {"loose_triangles", level.looseTriangles}};
+}
+
+Json meshJson(const Mesh& mesh, const MeshSummary& summary) {
+  Json levels = Json::array();
+  for (const LevelSummary& level : summary.levels) levels.push_back(levelJson(level));
+  return {{"name", mesh.name},
+          {"instance_count", summary.instances},
+          {"source_triangles", summary.sourceTriangles},
+          {"root_triangles", summary.rootTriangles},
+          {"grid_step", std::ldexp(1.0, mesh.gridExponent)},
+          {"border_locked", mesh.borderLocked},
+          {"tangents", mesh.format.tangents},
+          {"uv_sets", mesh.format.uvSets},
+          {"colour_sets", mesh.format.colourSets},
+          {"levels", std::move(levels)}};
+}
+
+Json materialJson(const Asset& asset, const Material& material) {
+  constexpr std::array kAlphaModes{"opaque", "mask", "blend"};
+  return {{"name", material.name},
+          {"alpha_mode", kAlphaModes[static_cast<size_t>(material.alphaMode)]},
+          {"alpha_cutoff", material.alphaCutoff},
+          {"double_sided", material.doubleSided},
+          {"stands_for", material.standsFor == kNone ? Json() : Json(asset.materials[material.standsFor].name)}};
+}
+
+}  // namespace
+
+void printCookJson(const CookCommand& command, std::span<const Job> jobs, std::span<const Outcome> outcomes,
+                   std::span<const std::filesystem::path> pruned, const std::string& error) {
+  Json json{{"assets", Json::array()},
+            {"pruned", Json::array()},
+            {"error", textOrNull(error)},
+            {"cooker_version", cookerVersion()}};
+  for (size_t index = 0; index < jobs.size(); ++index)
+    json["assets"].push_back(assetJson(jobs[index], outcomes[index]));
+  for (const std::filesystem::path& path : pruned) json["pruned"].push_back(path.string());
+  if (command.batch.job.dryRun) json["asset_arguments"] = command.assetArguments;
+  print(json);
+}
+
+void printInfoJson(const AssetReader& reader) {
+  const Asset& asset = reader.asset();
+  const AssetSummary summary = summarise(asset);
+  Json json{{"format_version", reader.formatVersion()},
+            {"mesh_count", asset.meshes.size()},
+            {"instance_count", asset.placements.size()},
+            {"source_triangles", summary.sourceTriangles},
+            {"root_triangles", summary.rootTriangles},
+            {"file_bytes", reader.source().size()},
+            {"image_bytes", summary.imageBytes},
+            {"gpu_bytes", summary.gpuBytes},
+            {"page_count", asset.pages.size()},
+            {"root_page_count", asset.rootPageCount},
+            {"bounds", {{"min", summary.boundsMin}, {"max", summary.boundsMax}}},
+            {"meshes", Json::array()},
+            {"materials", Json::array()},
+            {"images", Json::array()}};
+  for (size_t mesh = 0; mesh < asset.meshes.size(); ++mesh) {
+    json["meshes"].push_back(meshJson(asset.meshes[mesh], summary.meshes[mesh]));
+  }
+  for (const Material& material : asset.materials) json["materials"].push_back(materialJson(asset, material));
+  for (const Image& image : asset.images) {
+    json["images"].push_back({{"path", image.path}, {"mime_type", image.mimeType}, {"embedded", image.blob != kNone}});
+  }
+  print(json);
+}
+
+void printVerifyJson(const std::filesystem::path& file, const Asset& asset, const SourceVerdict& verdict) {
+  Json json{{"file", file.string()},
+            {"ok", verdict.faults.empty()},
+            {"errors", verdict.faults},
+            {"measurements", Json::array()}};
+  for (const Measurement& m : verdict.measurements) {
+    json["measurements"].push_back({{"mesh", m.mesh},
+                                    {"name", asset.meshes[m.mesh].name},
+                                    {"triangles", m.triangles},
+                                    {"stated_error", m.error},
+                                    {"bound", m.bound == Bound::Strict ? "strict" : "loose"},
+                                    {"max", m.max},
+                                    {"p999", m.p999},
+                                    {"p99", m.p99},
+                                    {"pixel_size", m.pixelSize},
+                                    {"coverage", m.coverage},
+                                    {"mismatch", m.mismatch},
+                                    {"colour", m.colour}});
+  }
+  print(json);
+}
+
+void printExtractJson(const std::filesystem::path& output, uint64_t triangles, std::optional<float> errorMetres,
+                      const std::vector<std::string>& warnings) {
+  print({{"output", output.string()},
+         {"triangles", triangles},
+         {"error_metres", errorMetres ? Json(*errorMetres) : Json()},
+         {"warnings", warnings}});
+}
+
+void printTrimJson(const CacheTrim& trim) {
+  print({{"kept_entries", trim.keptEntries},
+         {"kept_bytes", trim.keptBytes},
+         {"removed_entries", trim.removedEntries},
+         {"removed_bytes", trim.removedBytes}});
+}
+
+void printErrorJson(const std::string& error) { print({{"error", error}}); }
+
+}  // namespace vgeo::vgcook
