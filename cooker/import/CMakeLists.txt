@@ -7,11 +7,14 @@ vgeo_add_library(
   assimp/copy_mesh.cpp
   assimp/load.cpp
   assimp/preflight.cpp
+  assimp/preflight_fbx.cpp
+  assimp/read_plain_gltf.cpp
   assimp/read_scene.cpp
   gltf/accessor.cpp
   gltf/compression.cpp
   gltf/document.cpp
   gltf/field.cpp
+  gltf/large_meshes.cpp
   gltf/material_reader.cpp
   gltf/nodes.cpp
   gltf/normalise.cpp

@@ -1,12 +1,13 @@
 #include "import/import.h"
 
+#include <cmath>
 #include <cstdlib>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
+#include "import/assimp/read_plain_gltf.h"
 #include "import/assimp/read_scene.h"
-#include "import/gltf/normalise.h"
 #include "import/materials.h"
 #include "import/placed_meshes.h"
 #include "import/text.h"
@@ -41,6 +42,32 @@ void returnFreedMemory([[maybe_unused]] const SourceScene& scene) {
   throw CookError(message + "; export it with its meshes");
 }
 
+/// True if any was replaced.
+template <class Vector>
+bool replaceNonFinite(std::vector<Vector>& values, Vector replacement) {
+  bool replaced = false;
+  for (Vector& value : values) {
+    bool finite = true;
+    for (int c = 0; c < Vector::length(); ++c) finite &= std::isfinite(value[c]);
+    if (!finite) value = replacement;
+    replaced |= !finite;
+  }
+  return replaced;
+}
+
+/// Tools write NaN for the normals and tangents of degenerate triangles, in meshes that are otherwise sound.
+void repairAttributes(SourceMesh& mesh, ImportLog& log) {
+  bool repaired = replaceNonFinite(mesh.normals, glm::vec3(0));
+  repaired |= replaceNonFinite(mesh.tangents, glm::vec4(1, 0, 0, 1));
+  for (auto& set : mesh.uvSets) repaired |= replaceNonFinite(set, glm::vec2(0));
+  for (auto& set : mesh.colourSets) repaired |= replaceNonFinite(set, glm::vec4(1));
+  if (!repaired) return;
+  log.warn(
+      "normals, tangents, UVs or colours that are NaN or infinite were replaced in {}; delete degenerate faces, then "
+      "recalculate the normals",
+      mesh.name);
+}
+
 /// A name that the model leaves out comes from the other side: a mesh's from its first placement, and the reverse.
 void fillInNames(SourceScene& scene) {
   for (Placement& placement : scene.placements) {
@@ -58,12 +85,13 @@ ImportedScene importScene(const std::filesystem::path& model, const CookSettings
   if (!format) throw CookError("the file's extension is none of .gltf, .glb, .fbx, .obj, .ply and .stl");
 
   auto [scene, unitMetres] = *format == ModelFormat::Gltf
-                                 ? readPlainGltf(normaliseGltf(context.files.model(), context), context.log)
+                                 ? ReadScene{readPlainGltf(normaliseGltf(context.files.model(), context), context.log)}
                                  : readScene(*format, context);
   returnFreedMemory(scene);
   dropEmptyMeshes(scene);
   if (scene.meshes.empty()) refuseEmptyScene(context.log);
   fillInNames(scene);
+  for (SourceMesh& mesh : scene.meshes) repairAttributes(mesh, context.log);
   finishMaterials(scene, context);
   if (settings.merge) {
     mergePlacements(scene);

@@ -1,7 +1,6 @@
 #include "import/assimp/copy_mesh.h"
 
 #include <algorithm>
-#include <cmath>
 #include <glm/geometric.hpp>
 
 namespace vgeo {
@@ -108,32 +107,6 @@ void copyTriangles(const MeshPart& part, uint32_t first, SourceMesh& mesh, Impor
   mesh.materials.resize(mesh.triangleCount(), part.material);
 }
 
-/// True if any was replaced.
-template <class Vector>
-bool replaceNonFinite(std::vector<Vector>& values, Vector replacement) {
-  bool replaced = false;
-  for (Vector& value : values) {
-    bool finite = true;
-    for (int c = 0; c < Vector::length(); ++c) finite &= std::isfinite(value[c]);
-    if (!finite) value = replacement;
-    replaced |= !finite;
-  }
-  return replaced;
-}
-
-/// Tools write NaN for the normals and tangents of degenerate triangles, in meshes that are otherwise sound.
-void repairAttributes(SourceMesh& mesh, ImportLog& log) {
-  bool repaired = replaceNonFinite(mesh.normals, glm::vec3(0));
-  repaired |= replaceNonFinite(mesh.tangents, glm::vec4(1, 0, 0, 1));
-  for (auto& set : mesh.uvSets) repaired |= replaceNonFinite(set, glm::vec2(0));
-  for (auto& set : mesh.colourSets) repaired |= replaceNonFinite(set, glm::vec4(1));
-  if (!repaired) return;
-  log.warn(
-      "normals, tangents, UVs or colours that are NaN or infinite were replaced in {}; delete degenerate faces, then "
-      "recalculate the normals",
-      mesh.name);
-}
-
 }  // namespace
 
 void copyMesh(std::span<const MeshPart> parts, SourceMesh& mesh, ImportLog& log) {
@@ -153,7 +126,6 @@ void copyMesh(std::span<const MeshPart> parts, SourceMesh& mesh, ImportLog& log)
     first += part.mesh->mNumVertices;
     if (part.mesh->HasBones() || part.mesh->mNumAnimMeshes > 0) log.warn(kRestPose, mesh.name);
   }
-  repairAttributes(mesh, log);
 }
 
 }  // namespace vgeo

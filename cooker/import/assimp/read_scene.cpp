@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <glm/gtc/type_ptr.hpp>
 
 #include "import/assimp/convert_material.h"
@@ -15,24 +14,6 @@
 
 namespace vgeo {
 namespace {
-
-/// Assimp reads a buffer in one call, straight into the memory that it keeps.
-class PlainBufferSource : public ByteSource {
- public:
-  explicit PlainBufferSource(PlainBuffer buffer) : buffer_(std::move(buffer)) {}
-  [[nodiscard]] std::string name() const override { return buffer_.accessor.place; }
-  [[nodiscard]] uint64_t size() const override { return buffer_.size(); }
-  Status read(uint64_t, std::span<uint8_t> out) const override {
-    if (out.size() != size()) return Error{ErrorCode::Unsupported, name() + " was asked for in pieces"};
-    buffer_.read(out);
-    return {};
-  }
-
- private:
-  PlainBuffer buffer_;
-};
-
-size_t numberIn(const char* name) { return std::strtoull(name, nullptr, 10); }
 
 /// Assimp spreads an FBX node's pivots over a chain of nodes, and names each after it with this mark.
 constexpr std::string_view kPivotMark = "_$AssimpFbx$";
@@ -124,24 +105,8 @@ const char* extensionOf(ModelFormat format) {
 
 }  // namespace
 
-ReadScene readPlainGltf(PlainGltf plain, ImportLog& log) {
-  if (plain.primitives.empty()) return {std::move(plain.scene)};
-  const auto json = makeMemorySource("plain glTF", {plain.json.begin(), plain.json.end()});
-  // Moving a buffer out frees what was decoded for it as soon as Assimp has read it.
-  const std::unique_ptr<aiScene> loaded = loadScene(json, extensionOf(ModelFormat::Gltf), [&](const std::string& name) {
-    return std::make_shared<PlainBufferSource>(std::move(plain.buffers.at(numberIn(name.c_str()))));
-  });
-  std::vector<std::vector<MeshPart>> parts(plain.scene.meshes.size());
-  for (const aiMesh* mesh : std::span(loaded->mMeshes, loaded->mNumMeshes)) {
-    const PlainPrimitive& primitive = plain.primitives.at(numberIn(mesh->mName.C_Str()));
-    parts[primitive.mesh].push_back({mesh, primitive.material});
-  }
-  for (size_t m = 0; m < parts.size(); ++m) copyMesh(parts[m], plain.scene.meshes[m], log);
-  return {std::move(plain.scene)};
-}
-
 ReadScene readScene(ModelFormat format, ImportContext& context) {
-  preflight(format, *context.files.model());
+  preflight(format, *context.files.model(), context.log);
   const std::unique_ptr<aiScene> loaded =
       loadScene(context.files.model(), extensionOf(format), [&](const std::string& name) {
         return format == ModelFormat::Obj ? openMaterialLibrary(name, context) : nullptr;

@@ -1,7 +1,7 @@
 // Models through Assimp. No header outside this folder names an Assimp type.
 #pragma once
 
-#include "import/gltf/normalise.h"
+#include "import/import_context.h"
 
 namespace vgeo {
 
@@ -12,8 +12,6 @@ struct ReadScene {
   SourceScene scene;
   double unitMetres = 1;  ///< The unit of the vertices. The placements already convert it.
 };
-
-ReadScene readPlainGltf(PlainGltf plain, ImportLog& log);
 
 /// For every format but glTF.
 ReadScene readScene(ModelFormat format, ImportContext& context);

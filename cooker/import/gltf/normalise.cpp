@@ -13,10 +13,10 @@ namespace {
 
 using gltf::Accessor;
 using gltf::Field;
+using Mode = PlainPrimitive::Mode;
 using Role = PlainBuffer::Role;
 using std::to_string;
 
-enum Mode : uint8_t { kTriangles = 4, kTriangleStrip = 5, kTriangleFan = 6 };
 /// What Assimp allocates for a primitive, however small.
 constexpr uint64_t kPrimitiveBytes = 4096;
 
@@ -41,9 +41,6 @@ std::vector<Attribute> keptAttributes(const Field& attributes) {
   return kept;
 }
 
-/// Adds an item to the inside of a JSON array or object. No text from the model ever goes this way.
-void append(std::string& list, const std::string& item) { list += (list.empty() ? "" : ",") + item; }
-
 class Normaliser {
  public:
   Normaliser(const std::shared_ptr<ByteSource>& file, ImportContext& context)
@@ -55,7 +52,6 @@ class Normaliser {
     for (const uint32_t index : selection.meshes) addMesh(document_["meshes"].element(index));
     if (document_["animations"].size() > 0) context_.log.note("skipped the animations");
     plain_.scene.materials = materials_.materials();
-    plain_.json = writeJson();
     return std::move(plain_);
   }
 
@@ -67,8 +63,9 @@ class Normaliser {
     for (size_t i = 0; i < primitives.size(); ++i) {
       const Field primitive = primitives.element(i);
       const Field attributes = primitive["attributes"];
+      constexpr auto kTriangles = static_cast<uint64_t>(Mode::Triangles);
       const uint64_t mode = primitive["mode"].whole(kTriangles);
-      if (mode > kTriangleFan) primitive["mode"].fail("is " + to_string(mode) + ", which glTF doesn't define");
+      if (mode > static_cast<uint64_t>(Mode::Fan)) primitive["mode"].fail("is none of glTF's, which are 0 to 6");
       if (mode < kTriangles) context_.log.note(kSkippedPointsAndLines, label);
       if (!attributes["POSITION"]) context_.log.note("skipped primitives without positions in {}", label);
       if (mode < kTriangles || !attributes["POSITION"]) continue;
@@ -83,112 +80,68 @@ class Normaliser {
     }
   }
 
-  void addPrimitive(const Field& primitive, Mode mode) {
-    document_.chargeDecoded(primitive, kPrimitiveBytes);
+  void addPrimitive(const Field& entry, Mode mode) {
+    document_.chargeDecoded(entry, kPrimitiveBytes);
+    PlainPrimitive primitive{.mesh = static_cast<uint32_t>(plain_.scene.meshes.size() - 1), .mode = mode};
     std::optional<gltf::DracoMesh> draco;
-    if (const Field extension = primitive.extension("KHR_draco_mesh_compression")) draco.emplace(document_, extension);
-    std::vector<std::pair<Attribute, Accessor>> attributes = openAttributes(primitive["attributes"], draco);
-    const uint64_t vertices = attributes.front().second.count();
-    std::optional<Accessor> indices;
-    if (draco) {
-      indices = {primitive.place(), draco->indices()};
-      mode = kTriangles;
-    } else if (primitive["indices"]) {
-      indices = gltf::openIndices(document_, primitive["indices"]);
+    if (const Field extension = entry.extension("KHR_draco_mesh_compression")) draco.emplace(document_, extension);
+    addAttributes(entry["attributes"], draco, primitive);
+    if (draco || entry["indices"]) {
+      const Accessor indices =
+          draco ? Accessor{entry.place(), draco->indices()} : gltf::openIndices(document_, entry["indices"]);
+      primitive.indices = std::make_shared<PlainBuffer>(indices, Role::Indices, 1, primitive.vertexCount());
     }
-    const uint64_t corners = indices ? indices->count() : vertices;
-    if (corners == 0) return;
-    if (vertices == 0) primitive.fail("has indices but no vertices");
-    if (mode == kTriangles ? corners % 3 != 0 : corners < 3) {
-      primitive.fail("has " + to_string(corners) + " corners, which don't make whole triangles");
-    }
-    const uint64_t triangles = mode == kTriangles ? corners / 3 : corners - 2;
-    checkLimit("the model, with " + primitive.place() + ',', triangles_ += triangles, kMaxSourceTriangles, "triangles");
-    document_.chargeDecoded(primitive, triangles * 3 * sizeof(uint32_t));
-
-    std::string attributeList;
-    for (auto& [attribute, accessor] : attributes) {
-      const Field reference = primitive["attributes"][attribute.name];
-      const Role role = attribute.name == "POSITION" ? Role::Positions : Role::Attribute;
-      const size_t buffer = addBuffer({std::move(accessor), role, attribute.width}, reference, corners, !draco);
-      append(attributeList, '"' + attribute.name + "\":" + to_string(buffer));
-    }
-    std::string text = R"({"attributes":{)" + attributeList + R"(},"mode":)" + to_string(mode);
-    if (indices) {
-      const PlainBuffer buffer{*indices, Role::Indices, 1, vertices};
-      text += R"(,"indices":)" + to_string(addBuffer(buffer, primitive["indices"], corners, false));
-    }
-    append(meshList_, R"({"name":")" + to_string(plain_.primitives.size()) + R"(","primitives":[)" + text + "}]}");
-    const auto mesh = static_cast<uint32_t>(plain_.scene.meshes.size() - 1);
-    plain_.primitives.push_back({mesh, materials_.indexOf(primitive["material"])});
+    if (draco) primitive.mode = Mode::Triangles;
+    if (primitive.cornerCount() == 0) return;
+    checkCounts(entry, primitive);
+    primitive.material = materials_.indexOf(entry["material"]);
+    plain_.primitives.push_back(std::move(primitive));
   }
 
-  std::vector<std::pair<Attribute, Accessor>> openAttributes(const Field& attributes,
-                                                             const std::optional<gltf::DracoMesh>& draco) {
-    std::vector<std::pair<Attribute, Accessor>> opened;
-    for (const Attribute& attribute : keptAttributes(attributes)) {
-      const Field reference = attributes[attribute.name];
-      Accessor accessor;
-      if (reference) {
-        accessor = gltf::openAccessor(document_, reference, attribute.leastWidth, attribute.width);
-        if (draco) draco->supply(attribute.name, accessor);
+  void addAttributes(const Field& attributes, const std::optional<gltf::DracoMesh>& draco, PlainPrimitive& primitive) {
+    for (const auto& [name, leastWidth, width] : keptAttributes(attributes)) {
+      const Field reference = attributes[name];
+      auto buffer =
+          std::make_shared<PlainBuffer>(Accessor{}, name == "POSITION" ? Role::Positions : Role::Attribute, width);
+      if (!reference) {
+        buffer->accessor.elements.count = primitive.vertexCount();  // A gap in the sets: all ones.
       } else {
-        accessor.elements.count = opened.front().second.count();  // A gap in the sets: all ones.
+        buffer->accessor = gltf::openAccessor(document_, reference, leastWidth, width);
+        if (draco) draco->supply(name, buffer->accessor);
       }
-      if (!opened.empty() && accessor.count() != opened.front().second.count()) {
-        reference.fail("has " + to_string(accessor.count()) + " elements, and POSITION has " +
-                       to_string(opened.front().second.count()));
+      // Primitives often share one large vertex array, which is then read once.
+      const bool isNew =
+          !reference || draco || shared_.try_emplace({reference.whole(), width, buffer->role}, buffer).second;
+      if (isNew) document_.chargeDecoded(reference, buffer->size());
+      primitive.attributes[name] = isNew ? buffer : shared_[{reference.whole(), width, buffer->role}];
+      if (buffer->accessor.count() != primitive.vertexCount()) {
+        reference.fail("has " + to_string(buffer->accessor.count()) + " elements, and POSITION has " +
+                       to_string(primitive.vertexCount()));
       }
-      opened.emplace_back(attribute, std::move(accessor));
     }
-    return opened;
   }
 
-  /// Primitives often share one large vertex array. It is read once, and Assimp copies out what each one uses.
-  size_t addBuffer(PlainBuffer buffer, const Field& reference, uint64_t corners, bool shareable) {
-    if (shareable && reference) {
-      const auto [known, isNew] = shared_.try_emplace({reference.whole(), buffer.width}, plain_.buffers.size());
-      if (!isNew) {
-        document_.chargeDecoded(reference, std::min(corners, buffer.accessor.count()) * buffer.width * sizeof(float));
-        return known->second;
-      }
+  void checkCounts(const Field& entry, const PlainPrimitive& primitive) {
+    const uint64_t corners = primitive.cornerCount();
+    if (primitive.vertexCount() == 0) entry.fail("has indices but no vertices");
+    if (primitive.mode == Mode::Triangles ? corners % 3 != 0 : corners < 3) {
+      entry.fail("has " + to_string(corners) + " corners, which don't make whole triangles");
     }
-    document_.chargeDecoded(reference, buffer.size());
-    plain_.buffers.push_back(std::move(buffer));
-    return plain_.buffers.size() - 1;
-  }
-
-  [[nodiscard]] std::string writeJson() const {
-    std::string buffers;
-    std::string views;
-    std::string accessors;
-    for (size_t i = 0; i < plain_.buffers.size(); ++i) {
-      const PlainBuffer& buffer = plain_.buffers[i];
-      const std::string length = R"("byteLength":)" + to_string(buffer.size());
-      const std::string type = buffer.role == Role::Indices ? R"(5125,"type":"SCALAR")"
-                                                            : R"(5126,"type":"VEC)" + to_string(buffer.width) + '"';
-      append(buffers, R"({"uri":")" + to_string(i) + "\"," + length + '}');
-      append(views, R"({"buffer":)" + to_string(i) + ',' + length + '}');
-      append(accessors, R"({"bufferView":)" + to_string(i) + R"(,"count":)" + to_string(buffer.accessor.count()) +
-                            R"(,"componentType":)" + type + '}');
+    const uint64_t triangles = primitive.mode == Mode::Triangles ? corners / 3 : corners - 2;
+    checkLimit("the model, with " + entry.place() + ',', triangles_ += triangles, kMaxSourceTriangles, "triangles");
+    // Each primitive gets a copy of the vertices that it uses, shared or not.
+    uint64_t bytes = triangles * 3 * sizeof(uint32_t);
+    for (const auto& [name, buffer] : primitive.attributes) {
+      bytes += std::min(corners, primitive.vertexCount()) * buffer->width * sizeof(float);
     }
-    std::string nodes;
-    std::string roots;
-    for (size_t i = 0; i < plain_.primitives.size(); ++i) {
-      append(nodes, R"({"mesh":)" + to_string(i) + '}');
-      append(roots, to_string(i));
-    }
-    return R"({"asset":{"version":"2.0"},"scene":0,"scenes":[{"nodes":[)" + roots + R"(]}],"nodes":[)" + nodes +
-           R"(],"meshes":[)" + meshList_ + R"(],"accessors":[)" + accessors + R"(],"bufferViews":[)" + views +
-           R"(],"buffers":[)" + buffers + "]}";
+    document_.chargeDecoded(entry, bytes);
   }
 
   ImportContext& context_;
   gltf::Document document_;
   gltf::MaterialReader materials_;
   PlainGltf plain_;
-  std::string meshList_;
-  std::map<std::pair<uint64_t, uint32_t>, size_t> shared_;  ///< Buffers by the model's accessor and their width.
+  std::map<std::tuple<uint64_t, uint32_t, Role>, std::shared_ptr<PlainBuffer>> shared_;  ///< By the model's accessor.
   uint64_t triangles_ = 0;
 };
 

@@ -1,5 +1,5 @@
 // The step before Assimp, which misreads or refuses much ordinary glTF and trusts what a file claims.
-// Assimp gets a document that is written anew: triangles, float attributes and checked 32-bit indices. What it would
+// It leaves plain primitives: triangles, float attributes and checked 32-bit indices. What it would
 // round, drop or turn into its own conventions (transforms, instances, materials, image paths) goes beside it.
 #pragma once
 
@@ -8,7 +8,7 @@
 
 namespace vgeo {
 
-/// One accessor of the plain document, in a buffer of its own. Its bytes are made only when they are asked for, in the
+/// One array of a plain primitive. Its bytes are made only when they are asked for, in the
 /// caller's memory, so a large mesh is never held twice.
 struct PlainBuffer {
   enum class Role : uint8_t { Indices, Positions, Attribute };
@@ -24,16 +24,23 @@ struct PlainBuffer {
 };
 
 struct PlainPrimitive {
+  /// glTF's numbers.
+  enum class Mode : uint8_t { Triangles = 4, Strip, Fan };
+
   uint32_t mesh = 0;  ///< Into PlainGltf::scene.
   uint32_t material = 0;
+  Mode mode = Mode::Triangles;
+  /// By glTF's names. POSITION is there, numbered sets have no gaps, and all have one count. Primitives may share them.
+  std::map<std::string, std::shared_ptr<PlainBuffer>> attributes;
+  std::shared_ptr<PlainBuffer> indices;  ///< Null if the vertices come in order.
+
+  [[nodiscard]] uint64_t vertexCount() const { return attributes.at("POSITION")->accessor.count(); }
+  [[nodiscard]] uint64_t cornerCount() const { return indices ? indices->accessor.count() : vertexCount(); }
 };
 
 struct PlainGltf {
-  /// Buffer N has the uri "N". Mesh N has the name "N", and holds `primitives[N]` alone.
-  std::string json;
-  std::vector<PlainBuffer> buffers;
-  std::vector<PlainPrimitive> primitives;
-  SourceScene scene;  ///< The placements and materials, and meshes that have only names as yet.
+  std::vector<PlainPrimitive> primitives;  ///< Sorted by mesh.
+  SourceScene scene;                       ///< The placements and materials, and meshes that have only names as yet.
 };
 
 /// `file` is glTF or GLB. Only what the settings select is read. Throws CookError.
