@@ -1,0 +1,64 @@
+#include "models.h"
+
+namespace vgeo::viewer {
+namespace {
+
+constexpr std::chrono::milliseconds kCheckInterval{250};
+
+/// The earliest time if the file is missing.
+std::filesystem::file_time_type writeTime(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::last_write_time(path, ignored);
+}
+
+}  // namespace
+
+Models::Model Models::load(const std::filesystem::path& path) {
+  // The time comes first, so that a cook that ends during the load is noticed later.
+  Model model{path, writeTime(path), renderer_.load(path)};
+  try {
+    renderer_.placeGrid(model.asset, grid_);
+  } catch (const RenderError&) {
+    renderer_.unload(model.asset);
+    throw;
+  }
+  return model;
+}
+
+void Models::open(std::span<const std::filesystem::path> files) {
+  std::vector<Model> loaded;
+  try {
+    for (const std::filesystem::path& file : files) loaded.push_back(load(file));
+  } catch (const RenderError&) {
+    for (const Model& model : loaded) renderer_.unload(model.asset);
+    throw;
+  }
+  for (const Model& model : models_) renderer_.unload(model.asset);
+  models_ = std::move(loaded);
+}
+
+std::vector<std::string> Models::reloadChanged() {
+  std::vector<std::string> lines;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < nextCheck_) return lines;
+  nextCheck_ = now + kCheckInterval;
+  for (Model& model : models_) {
+    const auto written = writeTime(model.path);
+    if (std::exchange(model.written, written) == written) continue;
+    try {
+      renderer_.unload(std::exchange(model, load(model.path)).asset);
+      lines.push_back("reloaded " + model.path.string());
+    } catch (const RenderError& error) {
+      lines.push_back(std::string(error.what()) + " (the earlier version stays)");
+    }
+  }
+  return lines;
+}
+
+std::string Models::names() const {
+  std::string names;
+  for (const Model& model : models_) names += (names.empty() ? "" : ", ") + model.path.filename().string();
+  return names;
+}
+
+}  // namespace vgeo::viewer
