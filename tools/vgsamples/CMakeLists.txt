@@ -1,0 +1,4 @@
+vgeo_add_program(vgsamples main.cpp)
+target_link_libraries(vgsamples PRIVATE vgeo::samples vgeo::inspect CLI11::CLI11)
+# Parsing takes no time, and optimising its templates takes long.
+target_compile_options(vgsamples PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
