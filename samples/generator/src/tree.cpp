@@ -25,7 +25,7 @@ struct Generation {
 };
 
 constexpr std::array<Generation, 4> kGenerations{
-    {{11, 0.38F, 0.5F, 16, 20}, {5, 0.35F, 0.48F, 8, 9}, {4, 0.3F, 0.55F, 5, 5}, {0, 0, 0, 3, 3}}};
+    {{13, 0.42F, 0.56F, 16, 20}, {5, 0.35F, 0.48F, 8, 9}, {4, 0.3F, 0.55F, 5, 5}, {0, 0, 0, 3, 3}}};
 
 struct Branch {
   Curve curve;
@@ -41,7 +41,7 @@ struct Branch {
 /// Generation by generation.
 std::vector<Branch> growBranches(Random& random) {
   const glm::vec3 lean = random.inBall() * glm::vec3(0.6F, 0, 0.6F);
-  std::vector<Branch> branches{{.curve = {-0.2F * kUp, 3.F * kUp + lean, 6.2F * kUp - 0.5F * lean}, .radius = 0.27F}};
+  std::vector<Branch> branches{{.curve = {-0.2F * kUp, 2.6F * kUp + lean, 5.2F * kUp - 0.5F * lean}, .radius = 0.27F}};
   for (size_t index = 0; index < branches.size(); ++index) {
     const Branch parent = branches[index];
     const Generation& generation = kGenerations[parent.generation];
@@ -53,9 +53,9 @@ std::vector<Branch> growBranches(Random& random) {
       const glm::vec3 turn = heading(firstAngle + kGoldenAngle * child);
       const glm::vec3 outward = anyAcross(axis) * turn.x + glm::cross(anyAcross(axis), axis) * turn.z;
       // Low branches spread and are long; the last carries on the parent's line.
-      const glm::vec3 direction = glm::normalize(glm::mix(outward, axis, 0.12F + 0.6F * order * order));
+      const glm::vec3 direction = glm::normalize(glm::mix(outward, axis, 0.15F + 0.55F * order * order));
       const float length = glm::distance(parent.curve.start, parent.curve.end) * generation.childLength *
-                           (1 - 0.45F * order) * random.between(0.85F, 1.15F);
+                           (1 - 0.25F * order) * random.between(0.85F, 1.15F);
       const glm::vec3 start = parent.curve.at(t);
       const glm::vec3 bend = kUp * 0.22F + random.inBall() * 0.25F;
       branches.push_back({{start, start + direction * length * 0.55F, start + (direction + bend) * length},
