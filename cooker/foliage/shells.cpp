@@ -67,7 +67,8 @@ FloatGrid smoothInside(const FloatGrid& inside) {
   auto voxels = field.getAccessor();
   for (auto voxel = inside.cbeginValueOn(); voxel; ++voxel) {
     for (int i = 0; i < 27; ++i) {
-      voxels.modifyValue(voxel.getCoord().offsetBy(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1), [](float& v) { v -= 1.F / 27; });
+      voxels.modifyValue(voxel.getCoord().offsetBy(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1),
+                         [](float& v) { v -= 1.F / 27; });
     }
   }
   return field;
@@ -84,7 +85,8 @@ Shell meshOf(const FloatGrid& field, float iso) {
   for (const openvdb::Vec3s& point : points) shell.positions.push_back({point.x(), point.y(), point.z()});
   double volume = 0;
   for (const openvdb::Vec4I& quad : quads) {
-    const int first = (points[quad[0]] - points[quad[2]]).lengthSqr() <= (points[quad[1]] - points[quad[3]]).lengthSqr() ? 0 : 1;
+    const int first =
+        (points[quad[0]] - points[quad[2]]).lengthSqr() <= (points[quad[1]] - points[quad[3]]).lengthSqr() ? 0 : 1;
     for (const int second : {first + 1, first + 2}) {
       const std::array corners{quad[first], quad[second], quad[(second + 1) % 4]};
       shell.indices.insert(shell.indices.end(), corners.begin(), corners.end());

@@ -1,0 +1,175 @@
+#include <algorithm>
+#include <cmath>
+
+#include "cooker/import/fbx_file.h"
+#include "cooker/import/gltf_file.h"
+#include "fuzz/targets.h"
+#include "image/tga.h"
+#include "import/assimp/preflight.h"
+#include "import/assimp/read_plain_gltf.h"
+#include "import/materials.h"
+#include "import/placed_meshes.h"
+#include "import/text.h"
+#include "scene/cook_error.h"
+#include "support/temp_folder.h"
+
+namespace vgeo::fuzz {
+namespace {
+
+using namespace std::string_literals;
+using test::GltfFile;
+
+std::shared_ptr<ByteSource> sourceOf(std::string_view bytes) {
+  return makeMemorySource("fuzz", {bytes.begin(), bytes.end()});
+}
+
+/// A model whose folder holds the files that the seeds name.
+const std::filesystem::path& modelPath() {
+  static const test::TempFolder folder;
+  static const std::filesystem::path path = [] {
+    folder.write("art/a b.png", test::pngOf(1));
+    folder.write("art/a.bin", GltfFile().binary());
+    return folder.write("art/model.glb", "unread");
+  }();
+  return path;
+}
+
+/// Such an input could make a run depend on files outside that folder.
+bool mayLeaveTheFolder(std::string_view json) {
+  const std::string lower = lowerCase(json);
+  return std::ranges::any_of(std::array{"..", "%2e", "u002e", "u0025"},
+                             [&](const char* text) { return lower.find(text) != std::string::npos; });
+}
+
+void checkScene(const SourceScene& scene) {
+  for (const SourceMesh& mesh : scene.meshes) {
+    require(mesh.indices.size() == 3 * mesh.materials.size(), "each triangle has a material");
+    for (const uint32_t index : mesh.indices) require(index < mesh.positions.size(), "indices are in range");
+    for (const uint32_t material : mesh.materials) require(material < scene.materials.size(), "materials are in range");
+    for (const glm::vec3& p : mesh.positions) {
+      require(std::isfinite(p.x) && std::isfinite(p.y) && std::isfinite(p.z), "positions are finite");
+    }
+    for (const auto& set : mesh.uvSets) require(set.size() == mesh.positions.size(), "each vertex has its UVs");
+  }
+  for (const Placement& placement : scene.placements)
+    require(placement.mesh < scene.meshes.size(), "meshes are in range");
+  for (const Material& material : scene.materials) require(material.name == validUtf8(material.name), "names are text");
+}
+
+/// A whole GLB, or JSON, a zero byte and the binary chunk: that form survives a change of length.
+bool runGltf(std::string_view input) {
+  const bool packed = input.starts_with("glTF");
+  const std::string_view json = packed ? input : input.substr(0, input.find('\0'));
+  if (mayLeaveTheFolder(json)) return false;
+  const std::string file = json.size() == input.size()
+                               ? std::string(input)
+                               : GltfFile::packGlb(std::string(json), std::string(input.substr(json.size() + 1)));
+  try {
+    const CookSettings settings;
+    ImportContext context(modelPath(), settings);
+    SourceScene scene = readPlainGltf(normaliseGltf(sourceOf(file), context), context.log);
+    dropEmptyMeshes(scene);
+    finishMaterials(scene, context);
+    bakeScale(scene, 1);
+    checkScene(scene);
+    return !scene.meshes.empty();
+  } catch (const CookError& error) {
+    require(std::string_view(error.what()).find("of another format") == std::string_view::npos,
+            "Assimp takes whatever the normaliser gives it");
+    return false;
+  }
+}
+
+std::vector<std::string> gltfSeeds() {
+  const auto loose = [](const GltfFile& file) { return file.json() + '\0' + file.binary(); };
+  GltfFile rich;
+  rich.texturedWithBytes(test::pngOf(1, true))
+      .attribute<int8_t>("NORMAL", std::vector<int8_t>(12, 70), 3, true)
+      .attribute<int16_t>("TANGENT", std::vector<int16_t>(16, 9000), 4, true)
+      .attribute<uint16_t>("COLOR_1", std::vector<uint16_t>(12, 7), 3, true)
+      .set("/accessors/0/sparse",
+           R"({"count": 1, "indices": {"bufferView": 1, "componentType": 5121}, "values": {"bufferView": 0}})")
+      .set("/bufferViews/0/byteStride", "12")
+      .set("/meshes/0/primitives/1", R"({"attributes": {"POSITION": 0}, "mode": 5, "targets": [{}]})")
+      .set("/samplers/0", R"({"wrapS": 33071, "wrapT": 33648, "magFilter": 9728})")
+      .set("/textures/1", R"({"sampler": 0, "extensions": {"EXT_texture_webp": {"source": 1}}})")
+      .set("/images/1/uri", R"("A%20B.png")")
+      .set("/materials/0/alphaMode", R"("MASK")")
+      .set("/materials/0/normalTexture",
+           R"({"index": 1, "texCoord": 1, "extensions": {"KHR_texture_transform": {"scale": [2, 2], "rotation": 1}}})");
+  GltfFile nodes;
+  nodes
+      .set("/nodes", R"([{"children": [1, 2, 3], "matrix": [1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1]},
+      {"name": "a_LOD0", "mesh": 0, "skin": 0}, {"name": "a_LOD1", "mesh": 0, "camera": 0},
+      {"mesh": 0, "rotation": [0, 1, 0, 0], "scale": [1, 2, 3], "translation": [1, 0, 0],
+       "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}}}])")
+      .set("/skins/0/joints", "[2]")
+      .set("/skins/0/inverseBindMatrices",
+           nodes.addAccessor<float>({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}, 16));
+  GltfFile external;
+  external.set("/buffers/0/uri", R"("a.bin")")
+      .set("/buffers/1", R"({"byteLength": 24, "uri": "data:;base64,AAAAAAEAAAACAAAAAAAAAAIAAAADAAAA"})")
+      .set("/bufferViews/1", R"({"buffer": 1, "byteLength": 24})");
+  GltfFile filtered;
+  filtered.compressWithMeshopt("EXT_meshopt_compression")
+      .set("/bufferViews/0/extensions/EXT_meshopt_compression/filter", R"("EXPONENTIAL")");
+  return {GltfFile().glb(),
+          external.json(),
+          loose(rich),
+          loose(nodes),
+          loose(filtered),
+          loose(GltfFile().compressWithMeshopt("KHR_meshopt_compression")),
+          loose(GltfFile().compressWithDraco())};
+}
+
+bool runTga(std::string_view input) {
+  const std::vector<uint8_t> file(input.begin(), input.end());
+  if (!looksLikeTga(file)) return false;
+  const Result<Bitmap> bitmap = decodeImage(file);
+  require(!bitmap || bitmap->rgba.size() == size_t{bitmap->width} * bitmap->height * 4, "every pixel is there");
+  return static_cast<bool>(bitmap);
+}
+
+std::vector<std::string> tgaSeeds() {
+  const auto header = [](char mapCount, char type, char bits, char descriptor) {
+    return std::string{0, mapCount > 0, type, 0, 0, mapCount, 0, 24, 0, 0, 0, 0, 2, 0, 2, 0, bits, descriptor};
+  };
+  return {header(0, 2, 24, 0) + "abcdefghijkl", header(0, 10, 32, 56) + "\0abcd\x82wxyz"s,
+          header(0, 2, 16, 1) + "abcdefgh", header(2, 9, 8, 32) + "abcdef\1\0\1\x81\1"s, header(0, 3, 8, 16) + "abcd"};
+}
+
+bool runPreflight(std::string_view input) {
+  const ModelFormat format = input.starts_with("ply")     ? ModelFormat::Ply
+                             : input.starts_with("solid") ? ModelFormat::Stl
+                                                          : ModelFormat::Fbx;
+  try {
+    ImportLog log;
+    preflight(format, *sourceOf(input), log);
+    return true;
+  } catch (const CookError&) {
+    return false;
+  }
+}
+
+std::vector<std::string> preflightSeeds() {
+  test::FbxFile fbx;
+  fbx.addNode(10, "a");
+  fbx.addNode(11, "b", 10);
+  fbx.addMaterial(20, "c", 11);
+  const std::string elements =
+      "element vertex 1\nproperty short x\nelement face 1\nproperty list uchar int i\nend_header\n";
+  return {fbx.text(),
+          test::binaryFbx("L12345678", 3),
+          test::binaryFbx('i' + test::bytesOf<uint32_t>({1, 0, 4, 7}), 2),
+          "ply\nformat ascii 1.0\n" + elements + "1\n2 0 0\n",
+          "ply\nformat binary_big_endian 1.0\n" + elements + "xx\1iiii",
+          "solid a\nendfacet\nendsolid a\n"};
+}
+
+}  // namespace
+
+const Target kGltf{"gltf", runGltf, gltfSeeds};
+const Target kTga{"tga", runTga, tgaSeeds};
+const Target kPreflight{"preflight", runPreflight, preflightSeeds};
+
+}  // namespace vgeo::fuzz
