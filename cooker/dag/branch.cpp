@@ -98,10 +98,10 @@ GroupInput gatherGroup(std::span<const OpenCluster> members, const VertexFormat&
 }
 
 Branch clusterSource(const Patch& source, std::span<const uint32_t> triangles, float sampleSpacing) {
-  const Clustering runs = splitByPlace(source, triangles, kSourceRunTriangles);
-  std::vector<Branch> parts(runs.clusters.size());
-  parallelTasks(parts.size(), [&](size_t run) {
-    const Patch patch = extract(source, runs.trianglesOf(run));
+  std::vector<Branch> parts(triangles.size() / kSourceRunTriangles + 1);
+  parallelRuns(triangles.size(), kSourceRunTriangles, [&](size_t begin, size_t end) {
+    const size_t run = begin / kSourceRunTriangles;
+    const Patch patch = extract(source, triangles.subspan(begin, end - begin));
     const Clustering clustering = clusterise(patch);
     parts[run].frontier = makeClusters(patch, clustering, nullptr);
     for (size_t c = 0; c < clustering.clusters.size(); ++c) {

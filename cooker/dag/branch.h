@@ -51,7 +51,8 @@ struct Reduction {
   std::vector<uint32_t> sampleTriangles;  ///< The triangle that each sample goes on with.
 };
 
-/// The source clusters of some of a mesh's triangles. Samples lie about `sampleSpacing` apart.
+/// The source clusters of some of a mesh's triangles, given with neighbours together. Samples lie about `sampleSpacing`
+/// apart.
 Branch clusterSource(const Patch& source, std::span<const uint32_t> triangles, float sampleSpacing);
 
 /// A branch of one new group, whose frontier is the reduction's clusters. The members are consumed.

@@ -1,7 +1,6 @@
 #include "dag/build_dag.h"
 
 #include <glm/common.hpp>
-#include <numeric>
 
 #include "dag/solid_step.h"
 #include "geometry/parallel.h"
@@ -44,15 +43,17 @@ void findBox(const Patch& source, MeshDag& dag) {
 }
 
 /// Such that a large mesh is sampled at its vertices and on its few large triangles, and a small one densely.
-float sampleSpacing(const Patch& source) {
+float sourceSampleSpacing(const Patch& source) {
   constexpr size_t kEdges = 4096;
+  constexpr float kMaxSplits = 12;
   const size_t stride = source.indices.size() / kEdges | 1;
   double sum = 0;
   double count = 0;
   for (size_t i = 0; i < source.indices.size(); i += stride, ++count) {
     sum += glm::distance(source.position(source.indices[i]), source.position(source.indices[i - i % 3 + (i + 1) % 3]));
   }
-  return static_cast<float>(1.5 * sum / count) / std::sqrt(samplesPerTriangle(source.triangleCount()));
+  const float splits = (1 + samplesPerTriangle(source.triangleCount())) / 2;
+  return static_cast<float>(1.5 * sum / count) / std::min(splits, kMaxSplits);
 }
 
 }  // namespace
@@ -80,9 +81,7 @@ MeshDag buildDag(SourceMesh mesh, const CookMaterials& materials, const CookSett
 
   const TriangleIndex index(source.positions(), source.indices);
   const MeshContext context{{source, index, materials.traits}, settings.lockBorder, progress};
-  std::vector<uint32_t> triangles(source.triangleCount());
-  std::iota(triangles.begin(), triangles.end(), 0);
-  Branch branch = clusterSource(source, triangles, sampleSpacing(source));
+  Branch branch = clusterSource(source, index.order(), sourceSampleSpacing(source));
   reduceSolid(branch, context, kRootTriangles);
   closeRoot(branch);
   dag.groups = std::move(branch.groups);

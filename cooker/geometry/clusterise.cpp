@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "geometry/bisect.h"
-#include "geometry/parallel.h"
 
 namespace vgeo {
 namespace {
@@ -83,19 +82,27 @@ Clustering growClusters(const Patch& patch, std::span<const uint32_t> triangles)
   return result;
 }
 
-}  // namespace
-
-Clustering splitByPlace(const Patch& patch, std::span<const uint32_t> triangles, size_t maxTriangles) {
-  // Cutting by the lowest corner keeps whole fans together, so borders have fewer vertices than centroids would give.
+// Cutting by the lowest corner keeps whole fans together, so borders have fewer vertices than centroids would give.
+Clustering cutByPlace(const Patch& patch, std::span<const uint32_t> triangles) {
   std::vector<Item> items(triangles.size());
-  parallelEach(items.size(), [&](size_t i) {
+  for (size_t i = 0; i < items.size(); ++i) {
     const Corners3 p = patch.triangle(triangles[i]);
-    items[i] = {glm::min(p[0], glm::min(p[1], p[2])), triangles[i]};
-  });
-  Clustering result{.triangles = std::vector<uint32_t>(items.size()), .clusters = splitIntoRuns(items, maxTriangles)};
-  parallelEach(items.size(), [&](size_t i) { result.triangles[i] = items[i].id; });
+    items[i] = {glm::min(p[0], glm::min(p[1], p[2])), static_cast<uint32_t>(i)};
+  }
+  Clustering result{.triangles = std::vector<uint32_t>(items.size()),
+                    .clusters = splitIntoRuns(items, kMaxClusterTriangles)};
+  // Inside a cluster, triangles keep the order that they came in.
+  std::vector<uint32_t> clusterOf(items.size());
+  std::vector<uint32_t> next;
+  for (const Range& cluster : result.clusters) {
+    for (uint32_t i = cluster.first; i < cluster.end(); ++i) clusterOf[items[i].id] = next.size();
+    next.push_back(cluster.first);
+  }
+  for (size_t i = 0; i < items.size(); ++i) result.triangles[next[clusterOf[i]]++] = triangles[i];
   return result;
 }
+
+}  // namespace
 
 Clustering clusterise(const Patch& patch) {
   std::vector<uint32_t> order(patch.triangleCount());
@@ -108,7 +115,7 @@ Clustering clusterise(const Patch& patch) {
   uint32_t user = 0;
   for (auto begin = order.begin(); begin != order.end();) {
     const auto end = std::ranges::upper_bound(begin, order.end(), materialOf(*begin), {}, materialOf);
-    Clustering part = splitByPlace(patch, {begin, end}, kMaxClusterTriangles);
+    Clustering part = cutByPlace(patch, {begin, end});
     if (!isTight(patch, part, lastUser, user)) part = growClusters(patch, {begin, end});
     const auto first = static_cast<uint32_t>(all.triangles.size());
     for (const Range& range : part.clusters) all.clusters.push_back({first + range.first, range.count});

@@ -17,7 +17,4 @@ struct Clustering {
 /// `patch` comes from a PatchBuilder.
 Clustering clusterise(const Patch& patch);
 
-/// Splits the given triangles by place, into parts of at most `maxTriangles` that can be clustered side by side.
-Clustering splitByPlace(const Patch& patch, std::span<const uint32_t> triangles, size_t maxTriangles);
-
 }  // namespace vgeo

@@ -122,13 +122,13 @@ Patch collapseEdges(const Patch& patch, std::span<const uint8_t> locked, std::sp
     indices.resize(meshopt_simplifyWithAttributes(
         indices.data(), indices.data(), indices.size(), &positions[0].x, positions.size(), sizeof(glm::vec3),
         attributes.values.data(), columns * sizeof(float), attributes.weights.data(), columns, flags.data(),
-        3 * options.targetTriangles, options.maxError, mode, nullptr));
+        3 * options.targetTriangles, kRootError, mode, nullptr));
     return finish();
   }
   indices.resize(meshopt_simplifyWithUpdate(indices.data(), indices.size(), &positions[0].x, positions.size(),
                                             sizeof(glm::vec3), attributes.values.data(), columns * sizeof(float),
                                             attributes.weights.data(), columns, flags.data(),
-                                            3 * options.targetTriangles, options.maxError, mode, nullptr));
+                                            3 * options.targetTriangles, kRootError, mode, nullptr));
   std::vector<uint8_t> done(locked.begin(), locked.end());
   for (const uint32_t v : indices) {
     if (std::exchange(done[v], 1) != 0) continue;

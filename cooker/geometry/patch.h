@@ -21,7 +21,7 @@ inline glm::vec3 areaVector(const Corners3& p) { return glm::cross(p[1] - p[0], 
 
 /// `weights` are those of the second and the third corner.
 template <class T>
-T interpolate(const std::array<T, 3>& values, glm::vec2 weights) {
+inline T interpolate(const std::array<T, 3>& values, glm::vec2 weights) {
   return values[0] + (values[1] - values[0]) * weights.x + (values[2] - values[0]) * weights.y;
 }
 

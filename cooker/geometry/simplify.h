@@ -9,8 +9,7 @@ namespace vgeo {
 
 struct CollapseOptions {
   size_t targetTriangles = 0;
-  float maxError = kRootError;  ///< As the quadrics estimate it, in grid steps.
-  bool crossSeams = false;      ///< Whether UV and material seams may collapse. Hard edges always may.
+  bool crossSeams = false;  ///< Whether UV and material seams may collapse. Hard edges always may.
   bool moveVertices = true;
 };
 

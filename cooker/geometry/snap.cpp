@@ -16,10 +16,10 @@ constexpr double kMinStepsAlongDiagonal = 16384;
 // Floats hold every code up to 2^24. Stand-ins and moved vertices may lie outside the source's box.
 constexpr int kMaxCodeBits = 23;
 constexpr size_t kEdgeSamples = 4096;
-// The step is a sixteenth of the median edge, which keeps shapes, and a third of a short one, which keeps small parts.
+// The step is a sixteenth of the median edge, which keeps shapes, and half of a short one, which keeps small parts.
 constexpr double kStepsPerMedianEdge = 16;
-constexpr double kStepsPerShortEdge = 3;
-constexpr size_t kShortEdgeRank = 20;  // One edge in this many is shorter.
+constexpr double kStepsPerShortEdge = 2;
+constexpr size_t kShortEdgeRank = 10;  // One edge in this many is shorter.
 // Generated normals are estimates, and finer steps would store their noise.
 constexpr uint8_t kGeneratedNormalBits = 8;
 constexpr uint8_t kGivenNormalBits = 10;

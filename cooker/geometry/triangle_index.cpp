@@ -41,7 +41,7 @@ Vectors transpose(Lanes a, Lanes b, Lanes c, Lanes d) {
 }
 
 /// From the edge's start, `toPoint` reaches the point. An edge of no length divides to NaN, which clamps to 0.
-Lanes squaredToEdge(const Vectors& edge, const Vectors& toPoint) {
+[[gnu::always_inline]] inline Lanes squaredToEdge(const Vectors& edge, const Vectors& toPoint) {
   const Vectors rest = toPoint - edge * lesser(greater(dot(toPoint, edge) / dot(edge, edge), all(0)), all(1));
   return dot(rest, rest);
 }
@@ -53,21 +53,20 @@ struct TriangleIndex::Search {
   Vectors facing;
   float bestSquared;
   float enoughSquared;
+  bool facesOnly;  ///< Leaves out the distances to edges, which are half of the work.
   uint32_t bestSlot = kNone;
 
   [[nodiscard]] bool done() const { return bestSquared <= enoughSquared && bestSlot != kNone; }
 };
 
-TriangleIndex::TriangleIndex(std::span<const glm::vec3> positions, std::span<const uint32_t> indices,
-                             std::span<const uint32_t> only)
-    : positions_(positions.size()) {
+TriangleIndex::TriangleIndex(std::span<const glm::vec3> positions, std::span<const uint32_t> indices)
+    : triangleCount_(indices.size() / 3), positions_(positions.size()) {
   parallelEach(positions.size(),
                [&](size_t v) { positions_[v] = Lanes{positions[v].x, positions[v].y, positions[v].z, 0}; });
   {
-    std::vector<Item> items(only.empty() ? indices.size() / 3 : only.size());
-    parallelEach(items.size(), [&](size_t i) {
-      const size_t t = only.empty() ? i : only[i];
-      items[i] = {positions[indices[3 * t]] + positions[indices[3 * t + 1]] + positions[indices[3 * t + 2]],
+    std::vector<Item> items(triangleCount_);
+    parallelEach(items.size(), [&](size_t t) {
+      items[t] = {positions[indices[3 * t]] + positions[indices[3 * t + 1]] + positions[indices[3 * t + 2]],
                   static_cast<uint32_t>(t)};
     });
     sortIntoTree(items, kWidth);
@@ -78,6 +77,19 @@ TriangleIndex::TriangleIndex(std::span<const glm::vec3> positions, std::span<con
     });
   }
   buildBoxes();
+
+  constexpr size_t kProbes = 32;
+  constexpr float kRadiusPerEdge = 0.4F;
+  for (size_t i = 0; i < kProbes; ++i) {
+    const glm::uvec4& triangle = triangles_[i * triangles_.size() / kProbes];
+    facesOnlyRadius_ += glm::distance(positions[triangle.x], positions[triangle.y]) * kRadiusPerEdge / kProbes;
+  }
+}
+
+std::vector<uint32_t> TriangleIndex::order() const {
+  std::vector<uint32_t> order(triangleCount_);
+  parallelEach(order.size(), [&](size_t i) { order[i] = triangles_[i].w; });
+  return order;
 }
 
 void TriangleIndex::buildBoxes() {
@@ -133,8 +145,11 @@ void TriangleIndex::searchLeaf(uint32_t leaf, Search& search) const {
   const Lanes inside =
       lesser(dot(cross(ab, fromA), normal), lesser(dot(cross(bc, fromB), normal), dot(cross(ca, fromC), normal)));
   const Lanes height = dot(fromA, normal);
-  const Lanes toEdges = lesser(squaredToEdge(ab, fromA), lesser(squaredToEdge(bc, fromB), squaredToEdge(ca, fromC)));
-  Lanes squared = inside > 0 ? height * (height / area) : toEdges;
+  Lanes toEdges = all(kRootError);
+  if (!search.facesOnly) {
+    toEdges = lesser(squaredToEdge(ab, fromA), lesser(squaredToEdge(bc, fromB), squaredToEdge(ca, fromC)));
+  }
+  Lanes squared = (inside >= 0) & (area > 0) ? height * (height / area) : toEdges;
   squared = dot(normal, search.facing) < 0 ? all(kRootError) : squared;
   for (uint32_t i = 0; i < kWidth; ++i) {
     search.bestSlot = squared[i] < search.bestSquared ? leaf * kWidth + i : search.bestSlot;
@@ -169,14 +184,25 @@ void TriangleIndex::searchNode(size_t height, uint32_t node, uint32_t skippedChi
   }
 }
 
-Nearest TriangleIndex::nearest(const NearestQuery& query, uint32_t& hint) const {
-  Search search{all(query.point), all(query.facing), query.maxDistance * query.maxDistance,
-                query.closeEnough * query.closeEnough};
-  // Outward from the last answer, which is nearly always close by.
-  uint32_t child = hint;
-  searchLeaf(child, search);
-  for (size_t height = 0; height < nodes_.size() && !search.done(); ++height, child /= kWidth) {
+// Outward from the last answer, which is nearly always close by.
+void TriangleIndex::searchFrom(uint32_t leaf, Search& search) const {
+  uint32_t child = leaf / kWidth;
+  searchNode(0, child, kNone, search);
+  for (size_t height = 1; height < nodes_.size() && !search.done(); ++height, child /= kWidth) {
     searchNode(height, child / kWidth, child % kWidth, search);
+  }
+}
+
+Nearest TriangleIndex::nearest(const NearestQuery& query, uint32_t& hint) const {
+  // Most points lie close above some triangle's face, and a search for that alone passes over nearly every box.
+  // Within a radius of many triangles it would open them all.
+  const float enoughSquared = query.closeEnough * query.closeEnough;
+  Search search{all(query.point), all(query.facing), enoughSquared, enoughSquared, true};
+  if (query.closeEnough > 0 && query.closeEnough < facesOnlyRadius_) searchFrom(hint, search);
+  if (search.bestSlot == kNone) {
+    search.bestSquared = query.maxDistance * query.maxDistance;
+    search.facesOnly = false;
+    searchFrom(hint, search);
   }
   if (search.bestSlot == kNone) return {kNone, query.maxDistance};
   hint = search.bestSlot / kWidth;

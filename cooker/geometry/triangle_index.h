@@ -26,9 +26,11 @@ struct Nearest {
 /// A 4-wide tree of boxes over leaves of 4 triangles. It is complete, so a node's place says where its children are.
 class TriangleIndex {
  public:
-  /// Takes every triangle, or those in `only`. There must be one.
-  TriangleIndex(std::span<const glm::vec3> positions, std::span<const uint32_t> indices,
-                std::span<const uint32_t> only = {});
+  /// There must be a triangle.
+  TriangleIndex(std::span<const glm::vec3> positions, std::span<const uint32_t> indices);
+
+  /// The triangles, neighbours together: every aligned run whose length is a power of two is compact.
+  [[nodiscard]] std::vector<uint32_t> order() const;
 
   /// The search starts at `hint`, and leaves it at the result. Pass 0, then the same variable for nearby points.
   Nearest nearest(const NearestQuery& query, uint32_t& hint) const;
@@ -42,9 +44,12 @@ class TriangleIndex {
   struct Search;
 
   void buildBoxes();
+  void searchFrom(uint32_t leaf, Search& search) const;
   void searchLeaf(uint32_t leaf, Search& search) const;
   void searchNode(size_t height, uint32_t node, uint32_t skippedChild, Search& search) const;
 
+  size_t triangleCount_;
+  float facesOnlyRadius_ = 0;
   std::vector<Lanes> positions_;
   std::vector<glm::uvec4> triangles_;      ///< Three vertices and the triangle's number, padded to whole leaves.
   std::vector<std::vector<Boxes>> nodes_;  ///< From the leaves' parents up to the root.

@@ -14,7 +14,11 @@ constexpr float kSlideWeight = 0.4F;
 // Materials of one mean colour still differ in texture and gloss.
 constexpr float kMaterialDifference = 0.2F;
 constexpr float kMaxWrongness = 0.5F;
-constexpr float kMaxOrder = 16;
+constexpr float kMaxInnerOrder = 24;
+constexpr float kMaxEdgeParts = 48;
+// On the finest levels of large meshes, a triangle of ordinary size is probed where it strays most: on its longest
+// edge.
+constexpr float kSparseSamples = 2;
 
 /// The width of the square that a triangle would fill, or twice its height if it is a sliver.
 float visibleSize(float doubleArea, float longestEdge) {
@@ -28,7 +32,9 @@ class Reverse {
       : reference_(reference),
         output_(output),
         error_(error),
-        ordersPerStep_(std::sqrt(2 * samplesPerTriangle) / output.meanEdgeLength()),
+        spacing_(sampleSpacing(output, error, samplesPerTriangle)),
+        sparse_(samplesPerTriangle < kSparseSamples),
+        normalsOnly_(output.format.uvSets == 0 && output.format.colourSets == 0),
         seen_(output.vertexCount()) {}
 
   [[nodiscard]] float error() const { return error_; }
@@ -36,26 +42,35 @@ class Reverse {
   void measure(size_t t) {
     const Corners3 p = output_.triangle(t);
     const uint32_t* v = &output_.indices[3 * t];
-    float longest = 0;
-    uint32_t edges = 0;
-    for (size_t k = 0; k < 3; ++k) {
-      longest = std::max(longest, glm::distance(p[k], p[(k + 1) % 3]));
-      // An edge's other triangle has it the other way round.
-      edges |= v[k] < v[(k + 1) % 3] ? 1 << k : 0;
-    }
+    const std::array lengths{glm::distance(p[0], p[1]), glm::distance(p[1], p[2]), glm::distance(p[2], p[0])};
+    const size_t longest = std::ranges::max_element(lengths) - lengths.begin();
     const glm::vec3 facing = areaVector(p);
-    const float size = visibleSize(glm::length(facing), longest);
-    const auto order = static_cast<uint32_t>(std::clamp(longest * ordersPerStep_ + 0.5F, 2.F, kMaxOrder));
+    const float doubleArea = glm::length(facing);
+    const float size = visibleSize(doubleArea, lengths[longest]);
+    const bool probeOnce = sparse_ && lengths[longest] < 2 * spacing_;
 
+    bool probedEdge = false;
+    for (size_t k = 0; k < 3; ++k) {
+      // An edge's other triangle has it the other way round, and probes between these points.
+      const size_t next = (k + 1) % 3;
+      if (probeOnce && (k != longest || v[k] > v[next])) continue;
+      const float points = std::floor(std::min(lengths[k] / (2 * spacing_) + 1, kMaxEdgeParts));
+      const float first = probeOnce || (points == 1 && v[k] < v[next]) ? 0.5F : 0.25F;
+      for (int i = 0; i < static_cast<int>(points); ++i) {
+        reach(p[k] + (p[next] - p[k]) * ((static_cast<float>(i) + first) / points));
+      }
+      probedEdge = true;
+    }
+    const bool edgeAlone = probeOnce && probedEdge && normalsOnly_;
     inside_.clear();
-    forLattice(order, edges, [&](glm::vec2 weights, bool inside) {
-      const uint32_t beneath = reach(interpolate(p, weights));
-      if (inside) inside_.push_back({weights, beneath});
-    });
+    if (!edgeAlone) {
+      forInnerPoints(static_cast<uint32_t>(std::min(std::sqrt(doubleArea) / spacing_ + 2, kMaxInnerOrder)),
+                     [&](glm::vec2 weights) { inside_.push_back({weights, reach(interpolate(p, weights))}); });
+    }
     for (size_t k = 0; k < 3; ++k) {
       if (std::exchange(seen_[v[k]], 1) == 0) reach(p[k]);
     }
-    if (size * kMaxWrongness <= error_ || attributeTerm(t, p, size) <= error_) return;
+    if (edgeAlone || size * kMaxWrongness <= error_ || attributeTerm(t, p, size) <= error_) return;
 
     // The quick answers may lie on a wall's far side or across a seam. Ask again before believing them.
     for (Point& point : inside_) {
@@ -128,22 +143,38 @@ class Reverse {
   const Reference& reference_;
   const Patch& output_;
   float error_;
-  float ordersPerStep_;
+  float spacing_;
+  bool sparse_;
+  bool normalsOnly_;
   std::vector<uint8_t> seen_;
   std::vector<Point> inside_;
   uint32_t hint_ = 0;
 };
 
+/// Returns each triangle's new number.
+std::vector<uint32_t> sortTriangles(Patch& patch, std::span<const uint32_t> order) {
+  const std::vector<uint32_t> indices = patch.indices;
+  const std::vector<uint32_t> materials = patch.materials;
+  std::vector<uint32_t> numbers(order.size());
+  for (size_t t = 0; t < order.size(); ++t) {
+    for (size_t k = 0; k < 3; ++k) patch.indices[3 * t + k] = indices[size_t{3} * order[t] + k];
+    patch.materials[t] = materials[order[t]];
+    numbers[order[t]] = t;
+  }
+  return numbers;
+}
+
 }  // namespace
 
-GroupError measureGroup(const Reference& reference, const Samples& samples, const Patch& output,
+GroupError measureGroup(const Reference& reference, const Samples& samples, Patch& output,
                         const MeasureOptions& options) {
   GroupError result{options.atLeast, std::vector<Fit>(samples.size())};
   const TriangleIndex index(output.positions(), output.indices);
+  const std::vector<uint32_t> sorted = sortTriangles(output, index.order());
   uint32_t hint = 0;
   for (size_t i = 0; i < samples.size(); ++i) {
     const Nearest hit = index.nearest({.point = samples[i], .closeEnough = result.error}, hint);
-    result.fits[i] = {hit.triangle, hit.distance};
+    result.fits[i] = {sorted[hit.triangle], hit.distance};
     result.error = std::max(result.error, hit.distance);
     if (result.error > options.giveUpAbove) return {result.error};
   }
@@ -154,6 +185,32 @@ GroupError measureGroup(const Reference& reference, const Samples& samples, cons
   }
   result.error = reverse.error();
   return result;
+}
+
+std::vector<Outlier> findOutliers(const Samples& samples, std::span<const Fit> fits, const Patch& output,
+                                  float tolerated, size_t most) {
+  constexpr float kOverTypical = 1.5F;
+  constexpr size_t kTypicalRank = 16;  // One sample in this many is farther.
+  const TriangleIndex index(output.positions(), output.indices);
+  std::vector<Outlier> far;
+  uint32_t hint = 0;
+  for (size_t i = 0; i < samples.size(); ++i) {
+    // A fit is the first triangle that was close enough, not the nearest.
+    if (fits[i].distance <= tolerated) continue;
+    const float distance = index.nearest({.point = samples[i], .closeEnough = tolerated}, hint).distance;
+    if (distance > tolerated) far.push_back({samples[i], distance});
+  }
+  std::ranges::stable_sort(far, std::greater(), &Outlier::distance);
+  const size_t typical = samples.size() / kTypicalRank;
+  const float limit = typical < far.size() ? kOverTypical * far[typical].distance : 0;
+
+  std::vector<Outlier> outliers;
+  for (const Outlier& next : far) {
+    if (next.distance <= limit || outliers.size() == most) break;
+    const auto covers = [&](const Outlier& other) { return glm::distance(other.point, next.point) < next.distance; };
+    if (std::ranges::none_of(outliers, covers)) outliers.push_back(next);
+  }
+  return outliers;
 }
 
 }  // namespace vgeo

@@ -25,8 +25,19 @@ struct MeasureOptions {
   float samplesPerTriangle = 1;
 };
 
-/// `samples` are the source points that `output` stands for.
-GroupError measureGroup(const Reference& reference, const Samples& samples, const Patch& output,
+/// `samples` are the source points that `output` stands for. It sorts the output's triangles by place, since each
+/// search starts where the last one ended.
+GroupError measureGroup(const Reference& reference, const Samples& samples, Patch& output,
                         const MeasureOptions& options);
+
+struct Outlier {
+  glm::vec3 point;
+  float distance;
+};
+
+/// The samples that lie much farther from `output` than the others, and farther than `tolerated`: one for each place,
+/// worst first. Quadrics are blind to these, such as the tip of a rope or a small piece that vanished.
+std::vector<Outlier> findOutliers(const Samples& samples, std::span<const Fit> fits, const Patch& output,
+                                  float tolerated, size_t most);
 
 }  // namespace vgeo

@@ -11,6 +11,12 @@ float samplesPerTriangle(size_t triangles) {
   return std::max(1.F, kAtOneTriangle / std::sqrt(static_cast<float>(triangles)));
 }
 
+float sampleSpacing(const Patch& patch, float error, float samplesPerTriangle) {
+  constexpr float kCheapSamples = 6;
+  const float spacing = 1.3F * patch.meanEdgeLength() / std::sqrt(samplesPerTriangle);
+  return samplesPerTriangle < kCheapSamples ? spacing : std::clamp(error / 2, spacing / 8, spacing);
+}
+
 Samples sampleSource(const Patch& source, std::span<const uint32_t> triangles, float spacing) {
   // A sliver, such as a rope's, needs points along its length and none across.
   constexpr float kMaxOrder = 24;
@@ -23,14 +29,14 @@ Samples sampleSource(const Patch& source, std::span<const uint32_t> triangles, f
       const uint32_t from = source.indices[3 * t + k];
       vertices.push_back(from);
       const auto parts = static_cast<int>(std::min(glm::distance(p[k], p[(k + 1) % 3]) / spacing, kMaxEdgePoints));
-      // An edge's two triangles take alternate points.
-      for (int i = from < source.indices[3 * t + (k + 1) % 3] ? 1 : 2; i < parts; i += 2) {
-        samples.push_back(p[k] + (p[(k + 1) % 3] - p[k]) * (static_cast<float>(i) / static_cast<float>(parts)));
+      // An edge's two triangles run opposite ways, so their points interleave.
+      for (int i = 1; i < parts; i += 2) {
+        samples.push_back(p[k] +
+                          (p[(k + 1) % 3] - p[k]) * ((static_cast<float>(i) - 0.5F) / static_cast<float>(parts)));
       }
     }
     const auto order = static_cast<uint32_t>(std::min(std::sqrt(glm::length(areaVector(p))) / spacing, kMaxOrder));
-    if (order > 0)
-      forLattice(order + 1, 0, [&](glm::vec2 weights, bool) { samples.push_back(interpolate(p, weights)); });
+    if (order > 0) forInnerPoints(order + 2, [&](glm::vec2 weights) { samples.push_back(interpolate(p, weights)); });
   }
   // In the order of first use, which keeps neighbours together.
   std::array<uint32_t, 4 * kMaxClusterVertices> seen{};

@@ -2,6 +2,8 @@
 // not against the level below.
 #pragma once
 
+#include <algorithm>
+
 #include "geometry/patch.h"
 
 namespace vgeo {
@@ -12,20 +14,19 @@ using Samples = std::vector<glm::vec3>;
 /// more slowly than the triangles, so the fine levels are cheap and the coarse ones are measured densely.
 float samplesPerTriangle(size_t triangles);
 
+/// The distance between samples on a simplified patch. Where samples are cheap it also follows the error, since the
+/// long triangles of hard surfaces can hide a large one between few samples.
+float sampleSpacing(const Patch& patch, float error, float samplesPerTriangle);
+
 /// A source cluster's vertices, and more points on each triangle that is larger than `spacing`.
 Samples sampleSource(const Patch& source, std::span<const uint32_t> triangles, float spacing);
 
-/// Calls `visit(weights)` at the points that split each edge into `order` parts, and at the lattice points between,
-/// or at the middle if there are none. It leaves out the corners. `edges` has a bit for each edge that is wanted.
-void forLattice(uint32_t order, uint32_t edges, const auto& visit) {
-  const float step = 1.F / static_cast<float>(order);
-  if (order < 3) visit(glm::vec2(1.F / 3), true);
+/// Calls `visit(weights)` at the inner points of a lattice that splits each edge into `order` parts, or at the middle
+/// if that has none.
+void forInnerPoints(uint32_t order, const auto& visit) {
+  order = std::max(order, 3U);
   for (uint32_t i = 1; i < order; ++i) {
-    const float along = static_cast<float>(i) * step;
-    for (uint32_t j = 1; i + j < order; ++j) visit(glm::vec2(along, static_cast<float>(j) * step), true);
-    if ((edges & 1) != 0) visit(glm::vec2(along, 0), false);
-    if ((edges & 2) != 0) visit(glm::vec2(1 - along, along), false);
-    if ((edges & 4) != 0) visit(glm::vec2(0, along), false);
+    for (uint32_t j = 1; i + j < order; ++j) visit(glm::vec2(i, j) / static_cast<float>(order));
   }
 }
 
