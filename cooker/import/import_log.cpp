@@ -11,7 +11,7 @@ std::string listOf(const std::set<std::string>& names) {
   size_t named = 0;
   for (const std::string& name : names) {
     if (named == kMostNamed) return list + " and " + std::to_string(names.size() - named) + " more";
-    list += (named++ == 0 ? "" : ", ") + inQuotes(name);
+    list += (named++ == 0 ? "" : ", ") + (name.empty() ? "(no name)" : inQuotes(name));
   }
   return list;
 }

@@ -24,7 +24,9 @@ Reference parseReference(std::string_view reference) {
     throw CookError(inQuotes(reference) + " is a network address, which the cooker never opens; put the file beside " +
                     "the model and refer to it by a relative path");
   }
-  if (text.find('\0') != std::string::npos) throw CookError(inQuotes(reference) + " is not a valid path");
+  constexpr size_t kLongestPath = 4096;
+  if (text.size() > kLongestPath || text.find('\0') != std::string::npos)
+    throw CookError(inQuotes(reference) + " is not a valid path");
   Reference result{hasPrefix || text.starts_with('/')};
   for (size_t start = hasPrefix ? colon + 1 : 0; start < text.size();) {
     const size_t end = std::min(text.find('/', start), text.size());
@@ -49,14 +51,19 @@ std::shared_ptr<ByteSource> openRegular(const fs::path& path, const std::string&
   if (!fs::is_regular_file(status)) throw CookError(subject + " is a device, a pipe or a folder, not a regular file");
   Result<std::shared_ptr<ByteSource>> source = openFileSource(path);
   if (!source) throw CookError(source.error().message);
-  checkHasContent(**source, subject);
+  constexpr std::string_view kPointerStart = "version https://git-lfs";
+  if (readStart(**source, kPointerStart.size()) == kPointerStart) {
+    throw CookError(subject + " is a Git LFS pointer, not the content; run \"git lfs pull\"");
+  }
   return *source;
 }
 
 }  // namespace
 
 ModelFiles::ModelFiles(const fs::path& model)
-    : modelPath_(model), folder_(model.parent_path()), model_(openRegular(model, "the file")) {}
+    : modelPath_(model), folder_(model.parent_path()), model_(openRegular(model, "the file")) {
+  if (model_->size() == 0) throw CookError("the file is empty; export or copy it again");
+}
 
 std::optional<std::string> ModelFiles::find(std::string_view reference) {
   const Reference parsed = parseReference(reference);
@@ -64,9 +71,12 @@ std::optional<std::string> ModelFiles::find(std::string_view reference) {
 }
 
 std::optional<std::string> ModelFiles::search(std::string_view reference) {
-  if (auto found = find(reference)) return found;
-  const std::vector<std::string> parts = parseReference(reference).parts;
+  const auto [absolute, parts] = parseReference(reference);
   if (parts.empty()) return std::nullopt;
+  for (const std::string& folder : searchFolders_) {
+    if (auto found = find(folder + (absolute ? parts.back() : std::string(reference)))) return found;
+  }
+  if (auto found = find(reference)) return found;
   constexpr ptrdiff_t kLongestTail = 4;
   const ptrdiff_t downward = std::find(parts.rbegin(), parts.rend(), "..") - parts.rbegin();
   for (ptrdiff_t count = std::min(downward, kLongestTail); count > 0; --count) {
@@ -74,6 +84,11 @@ std::optional<std::string> ModelFiles::search(std::string_view reference) {
   }
   if (auto found = resolve(std::vector<std::string>{"textures", parts.back()})) return found;
   return resolve(std::vector<std::string>{"..", "textures", parts.back()});
+}
+
+void ModelFiles::searchBeside(const std::string& file) {
+  if (const size_t slash = file.rfind('/'); slash != std::string::npos)
+    searchFolders_.insert(file.substr(0, slash + 1));
 }
 
 std::optional<std::string> ModelFiles::resolve(std::span<const std::string> parts) {
@@ -133,14 +148,6 @@ std::string readStart(const ByteSource& source, uint64_t count) {
   std::string start(std::min(count, source.size()), '\0');
   readBytes(source, 0, {reinterpret_cast<uint8_t*>(start.data()), start.size()});
   return start;
-}
-
-void checkHasContent(const ByteSource& source, const std::string& subject) {
-  if (source.size() == 0) throw CookError(subject + " is empty; export or copy it again");
-  constexpr std::string_view kPointerStart = "version https://git-lfs";
-  if (readStart(source, kPointerStart.size()) == kPointerStart) {
-    throw CookError(subject + " is a Git LFS pointer, not the content; run \"git lfs pull\"");
-  }
 }
 
 }  // namespace vgeo

@@ -24,7 +24,10 @@ class ModelFiles {
   /// As `find`, and then by the last parts of the path: beside the model, and in the usual texture folders.
   std::optional<std::string> search(std::string_view reference);
 
-  /// Opens what `find` or `search` gave, or a path from the settings.
+  /// Makes `search` also try paths from the folder of `file`, which it gave.
+  void searchBeside(const std::string& file);
+
+  /// Opens what `find` or `search` gave, or a path from the settings. Refuses a Git LFS pointer.
   std::shared_ptr<ByteSource> open(const std::filesystem::path& path);
 
   /// `path`, which is absolute or starts at the model's folder, as a path from that folder.
@@ -40,6 +43,7 @@ class ModelFiles {
   std::filesystem::path modelPath_;
   std::filesystem::path folder_;
   std::shared_ptr<ByteSource> model_;
+  std::set<std::string> searchFolders_;
   std::set<std::filesystem::path> tried_;
   std::map<std::string, std::map<std::string, std::string>> listings_;  ///< Per folder, names by their lower case.
 };
@@ -49,8 +53,5 @@ void readBytes(const ByteSource& source, uint64_t offset, std::span<uint8_t> out
 
 /// The first `count` bytes, or all that there are.
 std::string readStart(const ByteSource& source, uint64_t count);
-
-/// Throws if `source` is empty or a Git LFS pointer. `subject` starts the message.
-void checkHasContent(const ByteSource& source, const std::string& subject);
 
 }  // namespace vgeo

@@ -53,22 +53,24 @@ Flags applyPatterns(const std::vector<SceneNode>& nodes, const CookSettings& set
 }
 
 struct LodName {
-  std::string family;  ///< The name without the number.
+  std::string family;  ///< What stands before the LOD, or else what stands after its number.
   uint32_t number = 0;
 };
 
 /// Finds the last LOD0, lod_1 or the like that starts a word.
 std::optional<LodName> parseLodName(const std::string& name) {
+  constexpr const char* kSeparators = "_-. ";
   const std::string lower = lowerCase(name);
   for (size_t at = lower.size(); at > 0 && (at = lower.rfind("lod", at - 1)) != std::string::npos;) {
     const bool afterLetter = at > 0 && lower[at - 1] >= 'a' && lower[at - 1] <= 'z';
     const bool startsWord = !afterLetter || (name[at] == 'L' && name[at - 1] == lower[at - 1]);
-    const size_t digits = std::min(lower.find_first_not_of("_- ", at + 3), lower.size());
+    const size_t digits = std::min(lower.find_first_not_of(kSeparators, at + 3), lower.size());
     uint32_t number = 0;
     const auto [end, error] = std::from_chars(lower.data() + digits, lower.data() + lower.size(), number);
-    if (startsWord && error == std::errc{}) {
-      return LodName{lower.substr(0, at) + '#' + lower.substr(end - lower.data()), number};
-    }
+    if (!startsWord || error != std::errc{}) continue;
+    const std::string before = lower.substr(0, at);
+    const size_t length = before.find_last_not_of(kSeparators) + 1;
+    return LodName{length > 0 ? before.substr(0, length) : '#' + lower.substr(end - lower.data()), number};
   }
   return std::nullopt;
 }
@@ -82,7 +84,7 @@ void dropCoarserLods(const std::vector<SceneNode>& nodes, Flags& wanted, ImportL
     if (!leadsToMesh[i] && !(wanted[i] && nodes[i].mesh != kNone)) continue;
     if (nodes[i].parent != kNone) leadsToMesh[nodes[i].parent] = true;
     lods[i] = parseLodName(nodes[i].name);
-    if (!lods[i]) continue;
+    if (!lods[i]) lods[i] = {lowerCase(nodes[i].name), 0};  // "Rock" is the finest beside "Rock_LOD1".
     uint32_t& least = finest.try_emplace({nodes[i].parent, lods[i]->family}, lods[i]->number).first->second;
     least = std::min(least, lods[i]->number);
   }

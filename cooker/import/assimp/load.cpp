@@ -107,6 +107,7 @@ void checkMesh(const aiMesh& mesh, uint64_t& triangles) {
 
 [[noreturn]] void refuse(const Assimp::Importer& importer, const std::string& modelName) {
   std::string cause = validUtf8(importer.GetErrorString());
+  if (cause == std::bad_alloc().what()) throw std::bad_alloc();
   if (const size_t at = cause.find(modelName); at != std::string::npos) cause.replace(at, modelName.size(), "model");
   throw CookError("the file is damaged, cut short or of another format: " + inQuotes(cause));
 }

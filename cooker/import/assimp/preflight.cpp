@@ -21,8 +21,10 @@ std::string_view takeWord(std::string_view& text) {
 }
 
 std::string_view takeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  if (text.starts_with('\r')) text.remove_prefix(1);
+  if (text.starts_with('\n')) text.remove_prefix(1);
   return line;
 }
 
@@ -46,6 +48,7 @@ struct PlyElement {
 struct PlyHeader {
   std::string_view format;
   std::vector<PlyElement> elements;
+  bool hasCornerUvs = false;
 };
 
 size_t plyTypeBytes(std::string_view type) {
@@ -73,6 +76,7 @@ PlyHeader takePlyHeader(std::string_view& file) {
     if (keyword == "property" && !header.elements.empty()) {
       const size_t lengthBytes = word == "list" ? plyTypeBytes(takeWord(line)) : 0;
       header.elements.back().properties.push_back({lengthBytes, plyTypeBytes(word == "list" ? takeWord(line) : word)});
+      header.hasCornerUvs |= word == "list" && takeWord(line) == "texcoord";
     }
   }
   throw CookError("the file is cut short within its PLY header");
@@ -105,8 +109,11 @@ bool takeBinaryRow(std::string_view& body, const PlyElement& element, bool bigEn
   return true;
 }
 
-void preflightPly(std::string_view file) {
+void preflightPly(std::string_view file, ImportLog& log) {
   const PlyHeader header = takePlyHeader(file);
+  if (header.hasCornerUvs) {
+    log.warn("the faces carry UVs, but a PLY vertex keeps only one, so seams will smear; export as OBJ or glTF");
+  }
   for (const PlyElement& element : header.elements) {
     for (uint64_t row = 0; row < element.count; ++row) {
       const bool whole = header.format == "ascii" ? takeTextRow(file, element)
@@ -146,7 +153,7 @@ void preflightStl(const ByteSource& file) {
 
 void preflight(ModelFormat format, const ByteSource& file, ImportLog& log) {
   if (format == ModelFormat::Fbx) preflightFbx(readStart(file, file.size()), log);
-  if (format == ModelFormat::Ply) preflightPly(readStart(file, file.size()));
+  if (format == ModelFormat::Ply) preflightPly(readStart(file, file.size()), log);
   if (format == ModelFormat::Stl) preflightStl(file);
 }
 

@@ -75,11 +75,13 @@ Hierarchy readHierarchy(const aiScene& scene, double unitMetres) {
 }
 
 /// The only file that Assimp may ask for, beside the model, is an OBJ's material library.
-std::shared_ptr<ByteSource> openMaterialLibrary(const std::string& name, ImportContext& context) {
+std::shared_ptr<ByteSource> openMaterialLibrary(std::string name, ImportContext& context) {
   if (name.find(kModelStem) != std::string::npos) return nullptr;  // Its guess after a failure.
+  name.erase(name.find_last_not_of(" \t\"") + 1).erase(0, name.find_first_not_of(" \t\""));
   if (const std::optional<std::string> path = context.files.search(name)) {
     if (!lowerCase(*path).ends_with(".mtl"))
       throw CookError("the material library " + inQuotes(name) + " is no .mtl file");
+    context.files.searchBeside(*path);
     return context.files.open(pathFromUtf8(*path));
   }
   context.log.warn(

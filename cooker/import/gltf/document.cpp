@@ -132,6 +132,10 @@ ByteRange Document::buffer(const Field& reference) {
     if (!source) {
       source = files_.open(pathFromUtf8(*path));
       storedBytes_ += source->size();
+      // Some exporters write a file for each mesh, and a process can keep only so many open.
+      constexpr size_t kMostOpenFiles = 32;
+      if (bufferFiles_.size() > kMostOpenFiles)
+        source = makeMemorySource(*path, ByteRange{source, 0, source->size()}.readAll());
     }
     range = {source};
   }

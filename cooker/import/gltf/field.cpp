@@ -97,6 +97,11 @@ std::string_view Field::text(std::string_view fallback) const {
   return value_ == nullptr ? fallback : std::string_view(value_->get_ref<const std::string&>());
 }
 
+std::string Field::name() const {
+  constexpr size_t kLongestName = 1023;  // As Assimp's, for the other formats.
+  return validUtf8((*this)["name"].text().substr(0, kLongestName));
+}
+
 void Field::readNumbers(std::span<double> out) const {
   if (value_ == nullptr) return;
   if (size() != out.size()) fail("must hold " + std::to_string(out.size()) + " numbers");

@@ -42,6 +42,8 @@ class Field {
   [[nodiscard]] double number(double fallback) const;
   [[nodiscard]] bool flag(bool fallback) const;
   [[nodiscard]] std::string_view text(std::string_view fallback = "") const;
+  /// The object's "name", cut to a length that every instance can have a copy of.
+  [[nodiscard]] std::string name() const;
 
   template <size_t N>
   [[nodiscard]] std::array<double, N> numbers(std::array<double, N> fallback) const {

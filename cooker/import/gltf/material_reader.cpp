@@ -61,7 +61,7 @@ uint32_t MaterialReader::indexOf(const Field& reference) {
 }
 
 Material MaterialReader::readMaterial(const Field& entry) {
-  Material material{std::string(entry["name"].text())};
+  Material material{entry.name()};
   const Field pbr = entry["pbrMetallicRoughness"];
   if (const Field old = entry.extension(kSpecularGlossiness); old && !pbr["baseColorTexture"]) {
     material.baseColour = narrow(old["diffuseFactor"].numbers<4>({1, 1, 1, 1}));
@@ -135,8 +135,7 @@ uint32_t MaterialReader::readImage(const Field& reference) {
     document_.chargeDecoded(entry, view.size);
     bytes = view.readAll();
   }
-  const std::string name(entry["name"].text());
-  return imageIndices_[index] = context_.images.addEmbedded(std::move(bytes), name, entry.place());
+  return imageIndices_[index] = context_.images.addEmbedded(std::move(bytes), entry.name(), entry.place());
 }
 
 }  // namespace vgeo::gltf

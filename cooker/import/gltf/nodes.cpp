@@ -6,7 +6,6 @@
 
 #include "import/gltf/accessor.h"
 #include "import/input_limits.h"
-#include "import/text.h"
 
 namespace vgeo::gltf {
 namespace {
@@ -141,7 +140,6 @@ std::vector<glm::dmat4> copiesOf(Document& document, const Forest& forest, uint3
 }  // namespace
 
 std::vector<SceneNode> readNodes(Document& document, ImportLog& log) {
-  constexpr size_t kLongestName = 1023;  // As Assimp's. Every instance gets a copy.
   const Field nodes = document["nodes"];
   const Forest forest = readForest(nodes);
   const std::vector<bool> shownRoots = sceneRoots(document, forest, log);
@@ -152,7 +150,7 @@ std::vector<SceneNode> readNodes(Document& document, ImportLog& log) {
     const uint32_t parent = forest.parents[i];
     if (parent == kNone ? !shownRoots[i] : resultIndex[parent] == kNone) continue;
     const Field node = nodes.element(i);
-    SceneNode entry{validUtf8(node["name"].text().substr(0, kLongestName))};
+    SceneNode entry{node.name()};
     if (!node.extension("KHR_node_visibility")["visible"].flag(true)) {
       log.note("skipped hidden nodes: {}", entry.name);
       continue;
@@ -162,7 +160,8 @@ std::vector<SceneNode> readNodes(Document& document, ImportLog& log) {
     if (node["mesh"]) {
       entry.mesh = node["mesh"].indexInto(document["meshes"]);
       entry.copies = copiesOf(document, forest, i);
-      document.chargeDecoded(node, entry.copies.size() * entry.name.size());
+      const size_t nameBytes = entry.name.size() + document["meshes"].element(entry.mesh).name().size();
+      document.chargeDecoded(node, entry.copies.size() * nameBytes);
       checkLimit(node.place(), copies += entry.copies.size(), kMaxSourceNodes, "instances");
     }
     resultIndex[i] = static_cast<uint32_t>(result.size());

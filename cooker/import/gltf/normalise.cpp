@@ -57,8 +57,8 @@ class Normaliser {
 
  private:
   void addMesh(const Field& mesh) {
-    plain_.scene.meshes.push_back({std::string(mesh["name"].text())});
-    const std::string label(mesh["name"].text(mesh.place()));
+    plain_.scene.meshes.push_back({mesh.name()});
+    const std::string label = mesh.name().empty() ? mesh.place() : mesh.name();
     const Field primitives = mesh["primitives"];
     for (size_t i = 0; i < primitives.size(); ++i) {
       const Field primitive = primitives.element(i);
@@ -107,6 +107,9 @@ class Normaliser {
         buffer->accessor.elements.count = primitive.vertexCount();  // A gap in the sets: all ones.
       } else {
         buffer->accessor = gltf::openAccessor(document_, reference, leastWidth, width);
+        // glTF allows no other kind of integer colour, and some exporters leave the flag out.
+        if (name.starts_with("COLOR_"))
+          buffer->accessor.elements.normalised = buffer->accessor.sparseValues.normalised = true;
         if (draco) draco->supply(name, buffer->accessor);
       }
       // Primitives often share one large vertex array, which is then read once.

@@ -1,4 +1,6 @@
 // glTF as people ship it.
+#include <sys/resource.h>
+
 #include "cooker/import/import_fixture.h"
 #include "import/gltf/large_meshes.h"
 
@@ -41,7 +43,8 @@ TEST_F(Gltf, QuantisedAttributesBecomeFloats) {
       .attribute<int8_t>("NORMAL", {0, 0, -128, 0, 0, 127, 0, 0, 127, 0, 0, 127}, 3, true)
       .attribute<uint16_t>("TEXCOORD_0", {65535, 0, 0, 65535, 0, 0, 0, 0}, 2, true)
       .attribute<uint8_t>("TEXCOORD_1", {7, 9, 0, 0, 0, 0, 0, 0}, 2)
-      .attribute<uint8_t>("COLOR_0", {255, 51, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 3, true);
+      .attribute<uint8_t>("COLOR_0", {255, 51, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 3, true)
+      .attribute<uint8_t>("COLOR_1", std::vector<uint8_t>(16, 255), 4);
   const ImportedScene imported = read(file);
   const SourceMesh& mesh = imported.scene.meshes[0];
   EXPECT_EQ(cornersOf(imported), kSquare) << "the node's scale goes into the vertices";
@@ -50,6 +53,7 @@ TEST_F(Gltf, QuantisedAttributesBecomeFloats) {
   EXPECT_EQ(atCorners(mesh, mesh.uvSets.at(0))[1], vec2(0, 1));
   EXPECT_EQ(atCorners(mesh, mesh.uvSets.at(1))[0], vec2(7, 9));
   EXPECT_EQ(atCorners(mesh, mesh.colourSets.at(0))[0], vec4(1, 0.2F, 0, 1));
+  EXPECT_EQ(atCorners(mesh, mesh.colourSets.at(1))[0], vec4(1)) << "without the flag";
 }
 
 TEST_F(Gltf, SparseIntegersReplaceElementsWithOrWithoutABase) {
@@ -86,6 +90,28 @@ TEST_F(Gltf, BuffersAreFoundHoweverTheirNamesAreWritten) {
     file.set("/buffers/0/uri", '"' + std::string(uri) + '"');
     EXPECT_EQ(cornersOf(read("модели/木.GLTF", "\xef\xbb\xbf" + file.json() + "\r\n")), kSquare) << uri;
   }
+}
+
+TEST_F(Gltf, AFileForEachMeshDoesntUseUpTheOpenFiles) {
+  constexpr int kMeshes = 200;
+  GltfFile file;
+  for (int i = 1; i < kMeshes; ++i) {
+    const std::string n = std::to_string(i);
+    const std::string next = std::to_string(i + 1);
+    folder.write(n + ".bin", bytesOf<float>({0, 0, 0, 1, 0, 0, 0, static_cast<float>(i), 0}));
+    file.set("/buffers/" + n + "/byteLength", "36").set("/buffers/" + n + "/uri", '"' + n + ".bin\"");
+    file.set("/bufferViews/" + next + "/byteLength", "36").set("/bufferViews/" + next + "/buffer", n);
+    file.set("/accessors/" + next, R"({"componentType": 5126, "count": 3, "type": "VEC3"})");
+    file.set("/accessors/" + next + "/bufferView", next)
+        .set("/meshes/" + n + "/primitives/0/attributes/POSITION", next);
+    file.set("/nodes/" + n + "/mesh", n).set("/scenes/0/nodes/-", n);
+  }
+  const auto readWithFewFiles = [&] {
+    const rlimit files{kMeshes / 2, kMeshes / 2};
+    setrlimit(RLIMIT_NOFILE, &files);
+    std::_Exit(reaches(read(file).scene, kMeshes - 1, {0, kMeshes - 1, 0}) ? 0 : 1);
+  };
+  EXPECT_EXIT(readWithFewFiles(), testing::ExitedWithCode(0), "");
 }
 
 TEST_F(Gltf, DataUrisAreDecoded) {

@@ -120,6 +120,17 @@ TEST_F(Obj, MaterialsAndPolygonsAreReadFromAWindowsFile) {
   EXPECT_THAT(imported.notes, ElementsAre(HasSubstr("points and lines")));
 }
 
+TEST_F(Obj, TexturesAreFoundFromTheirLibrarysFolderAndALibraryMayBeEmpty) {
+  folder.write("looks/a.mtl", "newmtl a\nmap_Kd a.png\n");
+  folder.write("looks/a.png", pngOf(1));
+  folder.write("a.png", pngOf(2));
+  folder.write("empty.mtl", "");
+  const ImportedScene imported = read(
+      "a.obj", "mtllib empty.mtl\nmtllib looks/a.mtl \nv 0 0 0\nv 1 0 0\nv 1 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n");
+  EXPECT_EQ(imported.scene.images.at(0).path, "looks/a.png");
+  EXPECT_THAT(imported.warnings, IsEmpty());
+}
+
 TEST_F(Obj, AByteOrderMarkDoesntCostTheFirstVertex) {
   const SourceScene scene = read("a.obj", "\xef\xbb\xbfv 7 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3").scene;
   EXPECT_TRUE(reaches(scene, 0, {7, 0, 0}));
@@ -164,6 +175,13 @@ TEST_F(Scan, EachFormGivesTheTriangleWhateverItsFileIsCalled) {
 TEST_F(Scan, VertexColoursBecomeLinear) {
   const SourceMesh mesh = read("a.ply", kBinaryPly).scene.meshes[0];
   EXPECT_LT(distance(atCorners(mesh, mesh.colourSets.at(0))[0], vec4(1, 0.2159, 0, 1)), 1e-4);
+}
+
+TEST_F(Scan, UvsOnAPlysFacesGetAWarning) {
+  std::string ply = kTextPly;
+  ply.insert(ply.find("end_header"), "property list uchar float texcoord\n");
+  ply.insert(ply.size() - 1, " 6 0 0 1 0 0 1");
+  EXPECT_THAT(read("a.ply", ply).warnings, ElementsAre(HasSubstr("seams")));
 }
 
 TEST_F(Scan, AFileCutShortAnywhereIsRefused) {

@@ -46,6 +46,14 @@ TEST_F(Nodes, HullsAndCoarserLodsAreSkippedWithANote) {
                                             R"(skipped collision hulls: "UCX_rock_01")"));
 }
 
+TEST_F(Nodes, AnLodFamilyIsKnownByWhatStandsBeforeTheNumber) {
+  for (const char* name :
+       {"Oak_LOD0_bark", "Oak_LOD0_leaves", "Oak_LOD3_billboard", "Rock", "Rock_LOD1", "LOD0_a", "LOD1_a", "LOD1_b"}) {
+    add(name);
+  }
+  EXPECT_THAT(placed(), ElementsAre("Oak_LOD0_bark", "Oak_LOD0_leaves", "Rock", "LOD0_a", "LOD1_b"));
+}
+
 TEST_F(Nodes, LodsOfDifferentParentsDontCompete) {
   add("LOD0", add("a", -1, false));
   add("LOD1", add("b", -1, false));
