@@ -1,6 +1,3 @@
-if(NOT TARGET vgeo::pipeline)
-  return()
-endif()
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(xxHash REQUIRED)

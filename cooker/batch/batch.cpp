@@ -124,7 +124,7 @@ std::vector<fs::path> finishBatch(const Plan& plan, std::span<const Outcome> out
   std::vector<fs::path> orphans = options.prune && !plan.inputIsMissing ? findOrphans(plan) : std::vector<fs::path>();
   if (options.job.dryRun) return orphans;
   for (const fs::path& orphan : orphans) removeOutput(plan, orphan);
-  if (!options.report.empty()) writeReport(options.report, plan.jobs, outcomes);
+  if (!options.job.report.empty()) writeReport(options.job.report, plan.jobs, outcomes);
   if (!options.depfile.empty()) writeDepfile(options.depfile, plan.jobs, outcomes);
   if (options.cacheBytes) trimCache(options.job.cache, *options.cacheBytes);
   return orphans;

@@ -10,7 +10,6 @@ struct BatchOptions {
   JobOptions job;
   Limits limits;
   std::filesystem::path depfile;
-  std::filesystem::path report;
   bool prune = false;
   std::optional<uint64_t> cacheBytes;  ///< What the cache is trimmed to afterwards.
 };

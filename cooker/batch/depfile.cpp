@@ -19,9 +19,8 @@ std::set<std::string> prerequisitesOf(const Job& job, const Record& record) {
   for (const fs::path& config : job.configs) paths.insert(config.string());
   for (const Dependency& dependency : record.dependencies) {
     fs::path path = dependency.path;
-    if (dependency.fingerprint.hash.empty()) {
+    if (std::error_code error; !fs::is_regular_file(folder / path, error)) {
       if (path.is_absolute() || dependency.path.starts_with("..")) continue;
-      std::error_code error;
       do path = path.parent_path();
       while (!path.empty() && !fs::is_directory(folder / path, error));
       if (path.empty()) path = ".";

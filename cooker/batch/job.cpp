@@ -99,14 +99,14 @@ class JobRun {
       if (isCurrent) checkGates();
       return true;
     }
-    if (!control_ && options_.report) return false;
+    if (!control_ && !options_.report.empty()) return false;
     if (!isCurrent && !(reuses && takeCached(recipe))) {
       if (options_.noCook) throw CookError("it is neither up to date nor in the cache, and --no-cook was given");
       if (!control_) return false;
       cook(recipe);
     }
     const bool verifies = options_.verify && !product_.record.verified;
-    if (verifies || options_.report) {
+    if (verifies || !options_.report.empty()) {
       if (!control_) return false;
       inspect(isCurrent ? must(AssetReader::open(job_.output)) : openProduct(), verifies);
     }
@@ -184,7 +184,7 @@ class JobRun {
 
   void inspect(const AssetReader& reader, bool verifies) {
     tbb::task_arena(static_cast<int>(control_->threads)).execute([&] {
-      if (options_.report) {
+      if (!options_.report.empty()) {
         control_->progress("report", 1);
         outcome_.reportSection = reportSection(reader, job_.input.parent_path());
       }

@@ -14,7 +14,7 @@ struct JobOptions {
   bool noCook = false;          ///< Fail where a cook would be needed.
   bool verify = false;
   bool warningsAsErrors = false;
-  bool report = false;  ///< Fill Outcome::reportSection.
+  std::filesystem::path report;  ///< Empty for none. Jobs only fill Outcome::reportSection.
 };
 
 /// Ends a job that is up to date, in the cache or bound to fail. Nothing if it needs runJob.

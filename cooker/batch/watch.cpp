@@ -56,7 +56,7 @@ class Watcher {
       const fs::path extension = file->path().extension();
       const bool hidden = file->path().filename().string().starts_with('.');
       if (hidden || file.depth() == kDepth) file.disable_recursion_pending();
-      const bool isOurs = extension == ".vgeo" || file->path().filename() == options_.report.filename();
+      const bool isOurs = extension == ".vgeo" || file->path().filename() == options_.job.report.filename();
       const bool isLog = extension == ".log" || extension == ".txt" || extension == ".out";
       if (!hidden && !isOurs && !isLog && file->is_regular_file(error))
         sight.files[file->path()] = stampOf(file->path());
@@ -65,10 +65,8 @@ class Watcher {
 
   [[nodiscard]] Sight look(const Job& job, const std::optional<Outcome>& outcome) const {
     Sight sight{{{job.input, stampOf(job.input)}}, describeSettings(job.settings.cook), job.settings.budgets};
-    if (!outcome || outcome->record.dependencies.empty()) {
-      if (outcome) addNeighbours(job.input, sight);
-      return sight;
-    }
+    if (!outcome) return sight;
+    if (outcome->record.dependencies.empty()) addNeighbours(job.input, sight);
     for (const Dependency& dependency : outcome->record.dependencies) {
       const fs::path path = job.input.parent_path() / dependency.path;
       sight.files[path] = stampOf(path);

@@ -1,11 +1,10 @@
 #include "inspect/preview.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <glm/geometric.hpp>
 #include <glm/mat3x3.hpp>
 #include <glm/matrix.hpp>
+#include <utility>
 
 #include "image/bitmap.h"
 #include "inspect/extract.h"
@@ -19,19 +18,17 @@ constexpr size_t kMostPreviews = 7;
 /// Some sixty to a pixel. More would look the same, and only cost time and memory.
 constexpr uint64_t kMostTriangles = 2'000'000;
 
-/// Levels of the largest mesh, evenly spaced, with the errors that reach them.
-std::vector<Preview> chooseLevels(const Asset& asset, const AssetSummary& summary) {
-  const auto placed = [](const MeshSummary& mesh) { return mesh.instances * mesh.sourceTriangles; };
-  const auto largest = std::ranges::max_element(summary.meshes, {}, placed);
+/// Levels of one mesh, evenly spaced, with the errors that reach them.
+std::vector<Preview> chooseLevels(const Asset& asset, uint32_t mesh, const MeshSummary& summary) {
   float stretch = 0;
   for (const Placement& placement : asset.placements) {
-    if (&summary.meshes[placement.mesh] == &*largest) stretch = std::max(stretch, stretchBound(placement.transform));
+    if (placement.mesh == mesh) stretch = std::max(stretch, stretchBound(placement.transform));
   }
   const SceneCurve curve(asset);
   std::vector<Preview> levels;
-  for (uint32_t level = 0; level < largest->levels.size(); ++level) {
+  for (uint32_t level = 0; level < summary.levels.size(); ++level) {
     constexpr float kAboveRounding = 1.00001F;
-    const float error = largest->levels[level].maxError * stretch * kAboveRounding;
+    const float error = summary.levels[level].maxError * stretch * kAboveRounding;
     const uint64_t triangles = curve.triangles(error);
     if (triangles <= kMostTriangles && (levels.empty() || triangles != levels.back().triangles)) {
       levels.push_back({level, error, triangles});
@@ -95,30 +92,39 @@ Bitmap light(const std::vector<Pixel>& pixels) {
   return bitmap;
 }
 
+/// Fills the picture with the mesh, and leaves a margin for coarser levels.
+OrthoView frame(const SourceMesh& mesh) {
+  constexpr float kMargin = 1.05F;
+  OrthoView view{
+      .radius = 0, .toEye = glm::normalize(glm::vec3(0.5F, 0.4F, 0.8F)), .side = kPreviewSide, .subsamples = 3};
+  for (const glm::vec3& p : mesh.positions)
+    view.radius = std::max(view.radius, kMargin * glm::length(glm::cross(p, view.toEye)));
+  return view;
+}
+
 }  // namespace
 
-std::vector<Preview> drawPreviews(const AssetReader& reader, const std::filesystem::path& imageFolder) {
+Previews drawPreviews(const AssetReader& reader, const std::filesystem::path& imageFolder) {
   const Asset& asset = reader.asset();
   if (asset.placements.empty()) return {};
   const AssetSummary summary = summarise(asset);
-  const glm::dvec3 low(summary.boundsMin[0], summary.boundsMin[1], summary.boundsMin[2]);
-  const glm::dvec3 high(summary.boundsMax[0], summary.boundsMax[1], summary.boundsMax[2]);
-  const OrthoView view{.radius = static_cast<float>(glm::distance(low, high) / 2),
-                       .toEye = glm::normalize(glm::vec3(0.5F, 0.4F, 0.8F)),
-                       .side = kPreviewSide,
-                       .subsamples = 3};
-  if (!(view.radius > 0)) return {};
-  AssetLook look = readLook(reader, imageFolder);
-  const std::vector<SourceImage> images = std::move(look.images);  // Else each scene below would copy them.
-  look.images.clear();
-  const Palette palette(look.materials, images);
+  const auto placed = [](const MeshSummary& mesh) { return mesh.instances * mesh.sourceTriangles; };
+  Previews previews{
+      static_cast<uint32_t>(std::ranges::max_element(summary.meshes, {}, placed) - summary.meshes.begin())};
+  previews.levels = chooseLevels(asset, previews.mesh, summary.meshes[previews.mesh]);
 
-  std::vector<Preview> previews = chooseLevels(asset, summary);
-  tbb::parallel_for(size_t{0}, previews.size(), [&](size_t i) {
-    const SourceMesh flat =
-        flatten(extractScene(reader, cutAtError(asset, previews[i].errorMetres), look), (low + high) / 2.0);
-    previews[i].png = encodePng(light(rasterise(flat, palette, view)));
-  });
+  AssetLook look = readLook(reader, imageFolder);
+  const std::vector<SourceImage> images = std::exchange(look.images, {});  // Else each scene below would copy them.
+  const Palette palette(look.materials, images);
+  const auto middle = [&](size_t axis) { return (summary.boundsMin[axis] + summary.boundsMax[axis]) / 2; };
+  std::optional<OrthoView> view;
+  for (Preview& preview : previews.levels) {
+    const SourceScene scene = extractScene(reader, cutAtError(asset, preview.errorMetres), look);
+    const SourceMesh flat = flatten(scene, {middle(0), middle(1), middle(2)});
+    if (!view) view = frame(flat);
+    if (!(view->radius > 0)) return {};
+    preview.png = encodePng(light(rasterise(flat, palette, *view)));
+  }
   return previews;
 }
 

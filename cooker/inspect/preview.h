@@ -8,14 +8,19 @@ namespace vgeo {
 inline constexpr uint32_t kPreviewSide = 176;
 
 struct Preview {
-  uint32_t level = 0;     ///< Of the mesh that gives the scene the most triangles.
-  float errorMetres = 0;  ///< In world space: the error at which that mesh has reached the level.
+  uint32_t level = 0;
+  float errorMetres = 0;  ///< In world space.
   uint64_t triangles = 0;
   std::vector<uint8_t> png;
 };
 
+struct Previews {
+  uint32_t mesh = 0;  ///< The one that gives the scene the most triangles. Its levels choose the errors.
+  std::vector<Preview> levels;
+};
+
 /// The placed scene at several levels from fine to the root, all from one view. Cuts of many millions of triangles
 /// are passed over. `imageFolder` is as for readLook.
-std::vector<Preview> drawPreviews(const AssetReader& reader, const std::filesystem::path& imageFolder);
+Previews drawPreviews(const AssetReader& reader, const std::filesystem::path& imageFolder);
 
 }  // namespace vgeo

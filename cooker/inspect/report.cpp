@@ -90,9 +90,10 @@ std::string base64(std::span<const uint8_t> bytes) {
   return text;
 }
 
-std::string pictures(const std::vector<Preview>& previews) {
+std::string pictures(const Asset& asset, const Previews& previews) {
+  if (previews.levels.empty()) return tag("p", "The placed scene has too many triangles to picture.", "class=note");
   std::string html;
-  for (const Preview& preview : previews) {
+  for (const Preview& preview : previews.levels) {
     const std::string level = "Level " + std::to_string(preview.level);
     const std::string image = "<img " + attribute("width", kPreviewSide) + attribute("height", kPreviewSide) +
                               attribute("alt", level) +
@@ -101,8 +102,9 @@ std::string pictures(const std::vector<Preview>& previews) {
         level + ", error " + metresText(preview.errorMetres) + "<br>" + countText(preview.triangles) + " triangles";
     html += tag("figure", image + tag("figcaption", caption)) + "\n";
   }
-  return previews.empty() ? tag("p", "The placed scene has too many triangles to picture.")
-                          : tag("div", html, "class=row");
+  const std::string note = "The whole scene, at the errors where mesh " +
+                           tag("b", escape(asset.meshes[previews.mesh].name)) + " reaches these levels.";
+  return tag("div", html, "class=row") + (asset.meshes.size() > 1 ? tag("p", note, "class=note") : "");
 }
 
 /// Whole powers of ten, from `first` to `last`, laid out between two coordinates.
@@ -223,7 +225,7 @@ std::string assetSection(const ReportEntry& entry, const std::string& id) {
 }  // namespace
 
 std::string reportSection(const AssetReader& reader, const std::filesystem::path& imageFolder) {
-  return pictures(drawPreviews(reader, imageFolder)) +
+  return pictures(reader.asset(), drawPreviews(reader, imageFolder)) +
          tag("div", plot(reader.asset()) + meshTables(reader.asset()), "class=row");
 }
 

@@ -26,8 +26,26 @@ constexpr float kMostMismatch = 0.35F;
 
 glm::vec3 toGlm(const Float3& v) { return {v[0], v[1], v[2]}; }
 
-/// Why the asset can't be a cook of this scene, or nothing.
-std::string findSceneMismatch(const Asset& asset, const SourceScene& source) {
+bool hasArea(const SourceMesh& mesh) {
+  for (size_t corner = 0; corner < mesh.indices.size(); corner += 3) {
+    const auto at = [&](size_t i) { return glm::dvec3(mesh.positions[mesh.indices[corner + i]]); };
+    if (glm::cross(at(1) - at(0), at(2) - at(0)) != glm::dvec3(0)) return true;
+  }
+  return false;
+}
+
+/// Leaves the source with the asset's meshes, in its order. The cooker keeps the order, and drops meshes without area.
+/// Gives the reason if the asset is no cook of this scene.
+std::string pairMeshes(const Asset& asset, SourceScene& source) {
+  std::vector<uint32_t> numbers;
+  std::vector<SourceMesh> kept;
+  for (SourceMesh& mesh : source.meshes) {
+    const bool keeps = source.meshes.size() == asset.meshes.size() || hasArea(mesh);
+    numbers.push_back(keeps ? static_cast<uint32_t>(kept.size()) : kNone);
+    if (keeps) kept.push_back(std::move(mesh));
+  }
+  source.meshes = std::move(kept);
+  std::erase_if(source.placements, [&](const Placement& placement) { return numbers[placement.mesh] == kNone; });
   if (asset.meshes.size() != source.meshes.size() || asset.placements.size() != source.placements.size()) {
     return "it has " + countText(asset.meshes.size()) + " meshes in " + countText(asset.placements.size()) +
            " placements, and the source has " + countText(source.meshes.size()) + " in " +
@@ -35,7 +53,8 @@ std::string findSceneMismatch(const Asset& asset, const SourceScene& source) {
   }
   for (size_t index = 0; index < asset.placements.size(); ++index) {
     const Placement& cooked = asset.placements[index];
-    if (cooked.mesh != source.placements[index].mesh || cooked.transform != source.placements[index].transform) {
+    const Placement& given = source.placements[index];
+    if (cooked.mesh != numbers[given.mesh] || cooked.transform != given.transform) {
       return "placement \"" + cooked.name + "\" is not where the source has it";
     }
   }
@@ -112,7 +131,7 @@ std::string findBreach(const Mesh& mesh, const Measurement& m) {
 SourceVerdict verifyAgainstSource(const AssetReader& reader, SourceScene source) {
   const Asset& asset = reader.asset();
   const std::string prefix = reader.source().name() + ": ";
-  if (const std::string mismatch = findSceneMismatch(asset, source); !mismatch.empty()) {
+  if (const std::string mismatch = pairMeshes(asset, source); !mismatch.empty()) {
     return {.faults = {prefix + mismatch + "; give the model and the settings that it was cooked from"}};
   }
   const AssetLook look = readLook(reader, {}, source.images);

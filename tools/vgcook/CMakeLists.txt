@@ -1,6 +1,3 @@
-if(NOT TARGET vgeo::pipeline)
-  return()
-endif()
 find_package(nlohmann_json REQUIRED)
 
 vgeo_add_program(vgcook console.cpp cook_command.cpp inspect_commands.cpp json_output.cpp main.cpp)

@@ -166,7 +166,7 @@ void addCookOptions(CLI::App& app, CookCommand& cook) {
   app.add_flag("-q,--quiet", cook.quiet, "Print errors only");
   CLI::Option* dryRun =
       app.add_flag("-n,--dry-run", batch.job.dryRun, "Say what would be cooked or pruned, and write nothing");
-  addPath(app, "--report", "FILE", batch.report, "Write an HTML page with pictures, levels, sizes and warnings");
+  addPath(app, "--report", "FILE", batch.job.report, "Write an HTML page with pictures, levels, sizes and warnings");
   CLI::Option* watch =
       app.add_flag("--watch", cook.watch, "Go on cooking models as they are exported")->excludes(json, dryRun);
   addParsed(app, "--settle", "SECONDS", "With --watch, how long files must stay unchanged (default: 1)",
@@ -262,7 +262,7 @@ int parseAndRun(int argc, char** argv) {
   app.get_formatter()->enable_footer_formatting(false);
   app.get_formatter()->column_width(34);
   app.set_version_flag(
-      "--version", [] { return "vgcook " VGEO_VERSION "\ncooker " + cookerVersion(); },
+      "--version", [] { return "vgcook " VGEO_VERSION "\n" + cookerVersion(); },
       "Print the versions of vgcook and its cooker");
 
   CookCommand cook;
