@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 
+add_subdirectory(farm)
 add_subdirectory(vgcook)
 add_subdirectory(vgsamples)
 if(VGEO_VULKAN)

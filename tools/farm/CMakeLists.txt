@@ -1,0 +1,1 @@
+configure_file(vgcook_farm.py ${PROJECT_BINARY_DIR}/bin/vgcook-farm COPYONLY)
