@@ -1,0 +1,187 @@
+// Each check is shown a file that breaks its rule alone, with checksums that hold.
+#include "inspect/verify.h"
+
+#include <gmock/gmock.h>
+#include <vgeo/asset_writer.h>
+#include <vgeo/page_view.h>
+#include <vgeo/quantise.h>
+
+#include "cooker/inspect/shapes.h"
+#include "support/cooking.h"
+
+namespace vgeo::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+constexpr uint32_t kSide = 48;
+
+struct ClusterData {
+  std::vector<int32_t> codes;
+  std::vector<uint8_t> corners;
+};
+
+AssetReader open(std::vector<uint8_t> bytes) {
+  return valueOf(AssetReader::open(makeMemorySource("bad.vgeo", std::move(bytes))));
+}
+
+/// Writes the asset again with other tables, and with `change` applied to one cluster.
+AssetReader rewrite(const AssetReader& reader, Asset asset, uint32_t victim = kNone,
+                    const std::function<void(ClusterData&)>& change = {}) {
+  std::vector<std::vector<uint8_t>> blobs(asset.blobs.size());
+  for (uint32_t blob = 0; blob < blobs.size(); ++blob) blobs[blob] = valueOf(reader.readBlob(blob));
+  if (victim == kNone) return open(writeAsset(std::move(asset), blobs));
+
+  const uint32_t page = asset.clusters[victim].page;
+  const std::vector<uint32_t> words = valueOf(reader.readPage(page));
+  const VertexFormat format = asset.meshes[0].format;
+  std::vector<EncodedCluster> encoded;
+  for (const uint32_t cluster : reader.clustersOf(page)) {
+    const ClusterView view(words, reader.slotOf(cluster));
+    ClusterData data;
+    const uint32_t channels = channelLayout(format, false).count;
+    for (uint32_t i = 0; i < view.vertexCount() * channels; ++i)
+      data.codes.push_back(view.code(i / channels, i % channels));
+    for (uint32_t i = 0; i < 3 * view.triangleCount(); ++i) data.corners.push_back(view.triangle(i / 3)[i % 3]);
+    if (cluster == victim) change(data);
+    encoded.push_back(encodeCluster({format, false, data.codes, data.corners}));
+  }
+  std::vector<const EncodedCluster*> pointers;
+  uint32_t bytes = 0;
+  for (const EncodedCluster& cluster : encoded) {
+    pointers.push_back(&cluster);
+    bytes += cluster.decodedBytes;
+  }
+  asset.pages[page].decodedBytes = decodedPageBytes(bytes);
+  blobs[asset.pages[page].blob] = encodePage(pointers);
+  return open(writeAsset(std::move(asset), blobs));
+}
+
+void flipFirstTriangle(ClusterData& data) { std::swap(data.corners[0], data.corners[1]); }
+void liftAll(ClusterData& data, uint32_t vertices, int32_t steps) {
+  for (uint32_t vertex = 0; vertex < vertices; ++vertex) data.codes[vertex * data.codes.size() / vertices + 1] += steps;
+}
+
+uint32_t firstCoarseCluster(const Asset& asset) { return asset.levels[1].clusters.first; }
+
+TEST(Verify, PassesClosedOpenAndLockedMeshes) {
+  EXPECT_THAT(verifyAsset(cookToReader(makeRing(kSide))), IsEmpty());
+  EXPECT_THAT(verifyAsset(cookToReader(makeSheet(kSide))), IsEmpty());
+  EXPECT_THAT(verifyAsset(cookToReader(makeSheet(kSide), {.lockBorder = true})), IsEmpty());
+}
+
+TEST(Verify, PassesARewriteThatChangesNothing) {
+  const AssetReader good = cookToReader(makeRing(kSide));
+  EXPECT_THAT(verifyAsset(rewrite(good, good.asset(), firstCoarseCluster(good.asset()), [](ClusterData&) {})),
+              IsEmpty());
+}
+
+TEST(Verify, FindsAFlippedBitInAnyBlob) {
+  SourceScene scene = makeSheet(kSide);
+  scene.images.push_back({"unread.png", "image/png", {1, 2, 3, 4}});
+  scene.materials[0].normalTexture.image = 0;
+  const std::vector<uint8_t> good = cookScene(scene).bytes;
+  const std::vector<Blob> blobs = open(good).asset().blobs;
+  ASSERT_GE(blobs.size(), 2U);
+  for (const Blob& blob : blobs) {
+    std::vector<uint8_t> bytes = good;
+    bytes[good.size() - blobs.back().offset - blobs.back().bytes + blob.offset] ^= 1;
+    EXPECT_THAT(verifyAsset(open(bytes)), Contains(AllOf(HasSubstr("bad.vgeo"), HasSubstr("checksum"))));
+  }
+  Asset asset = open(good).asset();
+  ++asset.images[0].hash;
+  EXPECT_THAT(verifyAsset(rewrite(open(good), asset)), Contains(HasSubstr("unread.png")));
+}
+
+TEST(Verify, FindsAHoleInACoarseLevelOfAClosedMesh) {
+  const AssetReader good = cookToReader(makeRing(kSide));
+  EXPECT_THAT(verifyAsset(rewrite(good, good.asset(), firstCoarseCluster(good.asset()), flipFirstTriangle)),
+              Contains(HasSubstr("can crack")));
+}
+
+TEST(Verify, FindsASharedEdgeThatMovedInAnOpenMesh) {
+  const AssetReader good = cookToReader(makeSheet(2 * kSide));
+  const Asset& asset = good.asset();
+  // Some coarse clusters touch no other group, and may move as far as this check can tell.
+  size_t found = 0;
+  for (uint32_t victim = firstCoarseCluster(asset); victim < firstCoarseCluster(asset) + 6; ++victim) {
+    const auto lift = [&](ClusterData& data) { liftAll(data, asset.clusters[victim].vertexCount, 1); };
+    found += testing::Value(verifyAsset(rewrite(good, asset, victim, lift)), Contains(HasSubstr("which it shares")));
+  }
+  EXPECT_GE(found, 3U);
+}
+
+TEST(Verify, HoldsALockedMeshToItsBorder) {
+  const AssetReader free = cookToReader(makeSheet(kSide));
+  Asset asset = free.asset();
+  asset.meshes[0].borderLocked = true;
+  EXPECT_THAT(verifyAsset(rewrite(free, asset)), Contains(HasSubstr("the border is locked")));
+}
+
+TEST(Verify, FindsALargeRoot) {
+  const AssetReader locked = cookToReader(makeSheet(kSide), {.lockBorder = true});
+  Asset asset = locked.asset();
+  asset.meshes[0].borderLocked = false;
+  EXPECT_THAT(verifyAsset(rewrite(locked, asset)), Contains(HasSubstr("its root has")));
+}
+
+TEST(Verify, FindsBoundsThatMissAVertex) {
+  const AssetReader good = cookToReader(makeRing(kSide));
+  const auto faultsWith = [&](const std::function<void(Asset&)>& change) {
+    Asset asset = good.asset();
+    change(asset);
+    return verifyAsset(rewrite(good, asset));
+  };
+  EXPECT_THAT(faultsWith([](Asset& a) { a.groups[0].cullBounds.radius /= 2; }), Contains(HasSubstr("group's culling")));
+  EXPECT_THAT(faultsWith([](Asset& a) { a.groups[0].lodBounds.radius /= 2; }), Contains(HasSubstr("LOD sphere")));
+  EXPECT_THAT(faultsWith([](Asset& a) { a.meshes[0].cullBounds.radius /= 2; }), Contains(HasSubstr("mesh's culling")));
+  EXPECT_THAT(faultsWith([](Asset& a) { a.meshes[0].boundsMax[1] -= 0.1F; }), Contains(HasSubstr("mesh's box")));
+}
+
+TEST(VerifyAgainstSource, MeasuresSeveralCutsAndPassesTheTrueSource) {
+  const SourceVerdict verdict = verifyAgainstSource(cookToReader(makeRing(kSide)), makeRing(kSide));
+  EXPECT_THAT(verdict.faults, IsEmpty());
+  ASSERT_GE(verdict.measurements.size(), 3U);
+  EXPECT_EQ(verdict.measurements.front().error, 0);
+  EXPECT_EQ(verdict.measurements.front().triangles, 2 * kSide * kSide);
+  EXPECT_GT(verdict.measurements.back().p999, 0.001);
+  EXPECT_NEAR(verdict.measurements.back().coverage, 1, 0.3);
+}
+
+TEST(VerifyAgainstSource, FindsAnErrorThatIsStatedTooLow) {
+  const AssetReader good = cookToReader(makeRing(kSide));
+  Asset asset = good.asset();
+  const auto shrink = [](float& error) { error = error == kRootError ? error : error / 8; };
+  for (Group& group : asset.groups) shrink(group.error);
+  for (Level& level : asset.levels) {
+    for (float* error : {&level.minOwnError, &level.maxOwnError, &level.minParentError, &level.maxParentError})
+      shrink(*error);
+  }
+  const AssetReader boastful = rewrite(good, asset);
+  EXPECT_THAT(verifyAsset(boastful), IsEmpty());
+  EXPECT_THAT(verifyAgainstSource(boastful, makeRing(kSide)).faults, Contains(HasSubstr("99.9% of it")));
+
+  for (Group& group : asset.groups) group.bound = Bound::Loose;
+  EXPECT_THAT(verifyAgainstSource(rewrite(good, asset), makeRing(kSide)).faults, Contains(HasSubstr("picture")));
+}
+
+TEST(VerifyAgainstSource, RefusesAnotherModel) {
+  const AssetReader ring = cookToReader(makeRing(16));
+  EXPECT_THAT(verifyAgainstSource(ring, makeSheet(16)).faults, Contains(HasSubstr("must lie within")));
+  SourceScene moved = makeRing(16);
+  moved.placements[0].transform.rows[0][3] = 1;
+  EXPECT_THAT(verifyAgainstSource(ring, moved).faults, Contains(HasSubstr("is not where the source has it")));
+}
+
+TEST(VerifyAgainstSource, PassesOverAMeshWithoutArea) {
+  SourceScene scene = makeRing(16);
+  scene.meshes.push_back({.name = "dot", .positions = {{1, 1, 1}}, .indices = {0, 0, 0}, .materials = {0}});
+  scene.placements.insert(scene.placements.begin(), {.name = "dot", .mesh = 1});
+  EXPECT_THAT(verifyAgainstSource(cookToReader(scene), scene).faults, IsEmpty());
+}
+
+}  // namespace
+}  // namespace vgeo::test

@@ -1,0 +1,133 @@
+"""vgcook-farm with a real scheduler and workers, all on 127.0.0.1."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import psutil
+import pytest
+from harness import BIN, VGCOOK, Start, outputs, run, vgcook, wait_until, write, write_model
+
+FARM = (sys.executable, BIN / "vgcook-farm")
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+@pytest.fixture(autouse=True)
+def art(in_empty_folder: None) -> None:
+    for side in range(4, 10):
+        write_model(f"art/$(hill) {side}.gltf", side=side)
+
+
+def start_scheduler(start: Start, *options: str) -> str:
+    start(
+        sys.executable,
+        "-m",
+        "dask",
+        "scheduler",
+        "--port",
+        "0",
+        "--scheduler-file",
+        "scheduler.json",
+        *LOOPBACK,
+        *options,
+    )
+    wait_until(lambda: Path("scheduler.json").exists() and Path("scheduler.json").read_text().rstrip().endswith("}"))
+    return str(json.loads(Path("scheduler.json").read_text())["address"])
+
+
+def start_worker(start: Start, address: str, program: Path, *options: str) -> subprocess.Popen[str]:
+    command = (sys.executable, "-m", "dask", "worker", address, "--nthreads", "1", "--no-nanny", *LOOPBACK, *options)
+    return start(*command, env=os.environ | {"VGCOOK": str(program)})
+
+
+def wrapper(name: str, before_a_cook: str) -> Path:
+    """A vgcook that first runs a line of shell."""
+    path = write(name, f'#!/bin/sh\n[ "$1" = --version ] || {{ {before_a_cook}; }}\nexec "{VGCOOK}" "$@"\n')
+    path.chmod(0o755)
+    return path.resolve()
+
+
+def farm(*arguments: object, expect: int = 0) -> Any:
+    return json.loads(run(*FARM, *arguments, "--json", expect=expect).stdout)
+
+
+def test_a_worker_killed_midway_changes_no_byte(start: Start) -> None:
+    address = start_scheduler(start)
+    # The victim hangs in its second cook, and the other starts none before that.
+    victim = start_worker(start, address, wrapper("victim", "[ -e once ] && touch twice && sleep 300; touch once"))
+    start_worker(start, address, wrapper("survivor", "until [ -e twice ]; do sleep 0.05; done"))
+    options = ("--lock-border", "--cache", "cache", "--scheduler", address, "--json")
+    driver = start(*FARM, "art", "-o", "out", *options, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    wait_until(Path("twice").exists)
+    os.killpg(victim.pid, signal.SIGKILL)
+    output, log = driver.communicate(timeout=120)
+
+    assert driver.returncode == 0, log
+    assert "trying again" in log
+    assets = json.loads(output)["assets"]
+    assert {asset["status"] for asset in assets} == {"cooked"}
+    assert len({asset["worker"] for asset in assets}) == 2
+    vgcook("art", "-o", "local", "--lock-border")
+    assert outputs("out") == outputs("local") and len(outputs("out")) == 6
+    vgcook("art", "-o", "restored", "--lock-border", "--cache", "cache", "--no-cook")
+
+
+def test_a_worker_of_another_version_is_refused(start: Start) -> None:
+    address = start_scheduler(start)
+    other = write("other", "#!/bin/sh\necho \"$1\" >>asked\necho 'cooker 0'\n")
+    other.chmod(0o755)
+    start_worker(start, address, other.resolve())
+    driver = start(*FARM, "art", "-o", "out", "--scheduler", address, stderr=subprocess.PIPE)
+    assert driver.stderr and "is refused: it gives 'cooker 0'" in driver.stderr.readline()
+    assert (
+        "no worker with this cooker's version"
+        in farm("art", "--scheduler", address, "--wait", 0, expect=1)["assets"][0]["error"]
+    )
+    start_worker(start, address, VGCOOK)
+    assert driver.wait(timeout=120) == 0
+    assert set(Path("asked").read_text().split()) == {"--version"}
+
+
+def test_a_local_cluster_listens_on_loopback_alone_and_cooks_the_largest_first(start: Start) -> None:
+    write("art/bad.glb", "")
+    held = wrapper("held", 'case "$*" in *--output=*) echo "$1" >>order; until [ -e go ]; do sleep 0.05; done; esac')
+    options = ("--workers", 1, "--vgcook", held, "--report", "report.html", "--json")
+    driver = start(*FARM, "art", "-o", "out", *options, stdout=subprocess.PIPE)
+    wait_until(Path("order").exists)
+    sockets = psutil.Process(driver.pid).net_connections()
+    assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}
+    write("go", "")
+    assets = json.loads(driver.communicate(timeout=120)[0])["assets"]
+
+    assert driver.returncode == 1
+    assert [asset["status"] for asset in assets] == ["cooked"] * 6 + ["failed"]
+    assert "empty" in assets[-1]["error"]
+    assert Path("order").read_text().splitlines() == [f"art/$(hill) {side}.gltf" for side in range(9, 3, -1)] + [
+        "art/bad.glb"
+    ]
+    assert Path("report.html").read_text().count("<section") == 7
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
+def test_a_cluster_with_tls_is_joined_with_its_certificate(start: Start) -> None:
+    key = ("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", "key.pem")
+    run("openssl", "req", "-x509", *key, "-out", "cert.pem", "-subj", "/CN=farm")
+    tls = ("--tls-ca-file", "cert.pem", "--tls-cert", "cert.pem", "--tls-key", "key.pem")
+    address = start_scheduler(start, "--protocol", "tls", *tls)
+    start_worker(start, address, VGCOOK, "--protocol", "tls", *tls)
+    assert address.startswith("tls://127.0.0.1")
+    assert {asset["status"] for asset in farm("art", "--scheduler", address, *tls)["assets"]} == {"cooked"}
+
+
+def test_with_nothing_stale_it_gates_and_prunes_without_a_cluster() -> None:
+    vgcook("art", "-o", "out")
+    Path("art/$(hill) 4.gltf").unlink()
+    result = farm("art", "-o", "out", "--prune", "--max-triangles", 150, "--scheduler", "no such://protocol", expect=1)
+    assert [asset["status"] for asset in result["assets"]] == ["unchanged"] * 4 + ["failed"]
+    assert result["pruned"] == ["out/$(hill) 4.vgeo"]
+    assert "--colour" in farm("art", "--colour", expect=2)["error"]
