@@ -1,5 +1,21 @@
 find_package(Vulkan 1.3 REQUIRED)
-add_library(vgeo_runtime INTERFACE)
-add_library(vgeo::runtime ALIAS vgeo_runtime)
-target_include_directories(vgeo_runtime INTERFACE include ../../shaders/include)
-target_link_libraries(vgeo_runtime INTERFACE vgeo::streaming Vulkan::Vulkan)
+
+vgeo_add_library(
+  runtime
+  src/asset_store.cpp
+  src/camera.cpp
+  src/cell_map.cpp
+  src/context.cpp
+  src/instance_store.cpp
+  src/memory.cpp
+  src/pipelines.cpp
+  src/scene.cpp
+  src/view_passes.cpp
+  src/view_state.cpp)
+target_link_libraries(vgeo_runtime PUBLIC vgeo::streaming vgeo::shaders Vulkan::Vulkan)
+
+set(passes begin.comp cells.comp check.comp clusters.comp expand.comp export_depth.frag export_depth.vert feedback.comp
+           host_depth.comp instances.comp occluders.comp patch.comp prefix.comp pyramid.comp raster.comp sort.comp tree.comp)
+list(TRANSFORM passes PREPEND ${PROJECT_SOURCE_DIR}/shaders/passes/)
+vgeo_embed_shaders(vgeo_runtime SHADERS ${passes})
+vgeo_embed_shaders(vgeo_runtime SHADERS ${PROJECT_SOURCE_DIR}/shaders/passes/raster.comp SUFFIX .depth DEFINES VGEO_DEPTH_ONLY)

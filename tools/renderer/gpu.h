@@ -27,8 +27,9 @@ T check(Result<T> result) {
 }
 
 struct GpuOptions {
-  bool validation = false;  ///< The Khronos layer, with synchronisation validation.
-  std::string deviceName;   ///< Part of the device's name. If empty, a real GPU is preferred.
+  bool validation = false;       ///< The Khronos layer, with synchronisation validation.
+  std::string deviceName;        ///< Part of the device's name. If empty, a real GPU is preferred.
+  bool optionalFeatures = true;  ///< Without, it acts as a device that has none of OptionalFeatures.
   std::vector<const char*> instanceExtensions;
   std::vector<const char*> deviceExtensions;
   /// If set, only a queue family that it accepts is used: for a window, one that can present.
@@ -52,6 +53,8 @@ class Gpu {
   [[nodiscard]] std::string name() const { return properties_.deviceName; }
   [[nodiscard]] OptionalFeatures features() const { return features_; }
 
+  /// It may be recorded again and again.
+  [[nodiscard]] std::shared_ptr<VkCommandBuffer_T> makeCommandBuffer() const;
   /// Records commands, submits them and waits for them.
   void run(const std::function<void(VkCommandBuffer)>& record) const;
   /// The validation layer's warnings and errors since the last call.

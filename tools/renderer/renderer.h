@@ -6,6 +6,7 @@
 #include <vgeo/scene.h>
 
 #include "image/bitmap.h"
+#include "renderer/framing.h"
 #include "renderer/gpu.h"
 
 namespace vgeo {
@@ -32,22 +33,9 @@ struct FrameSettings {
   bool shadows = false;             ///< In Mode::Shaded.
   float shadowRangeMetres = 0;      ///< How far from the camera shadows reach. 0 covers all that was placed.
   float shadowThresholdFactor = 3;  ///< The shadow view's threshold over the camera's.
+  bool keepsCut = false;            ///< For readCut.
   bool sky = false;                 ///< In Mode::Shaded. Else the background is transparent.
 };
-
-struct Bounds {
-  Double3 min{};
-  Double3 max{};
-  [[nodiscard]] Double3 centre() const;
-  [[nodiscard]] double diagonal() const;
-};
-
-/// Of an asset's placed meshes, at full detail.
-Bounds boundsOf(const Asset& asset);
-
-/// A perspective camera that shows all of `bounds` from the front right and above, with a near plane that suits their
-/// size. Change its eye and target at will, then call makeCamera.
-LookAt frameBounds(const Bounds& bounds, uint32_t widthPx, uint32_t heightPx);
 
 struct PassTime {
   std::string name;  ///< upload, occluders, selection, expand, raster, resolve, shadow, and last their sum: total.
@@ -106,7 +94,7 @@ class Renderer {
   std::vector<std::string> takeWarnings();
   /// The last frame. These finish() first.
   Bitmap readImage();
-  std::vector<VgeoVisible> readCut();
+  std::vector<VgeoVisible> readCut();  ///< The frame must have had keepsCut.
 
  private:
   struct State;

@@ -6,6 +6,10 @@
 #include <vgeo/gpu_layout.h>
 #include <vgeo/page_layout.h>
 
+// For a loop whose index the whole workgroup shares. Lavapipe runs a loop's body once more after its last round, with
+// no thread active but with uniform loads unguarded, so the index must still name something then.
+uint vgeoClampIndex(uint index, uint count) { return min(index, count - 1u); }
+
 // An affine map from mesh space.
 struct VgeoRows {
   VgeoFloat4 x;

@@ -8,7 +8,7 @@
 //   layout(push_constant) uniform Push { uvec4 job; };
 //   void main() { vgeoRasterise(job, gl_WorkGroupID.x, gl_NumWorkGroups.x, gl_LocalInvocationIndex); }
 //
-// `job` is the first 16 bytes of the push constants, which the runtime sets, like specialisation constants 0 and 1.
+// The runtime sets the push constants, and specialisation constants 0 and 1.
 // For a device without OptionalFeatures::computePath, define VGEO_DEPTH_ONLY.
 //
 // It runs twice. First a workgroup takes a cluster and a thread a triangle: small triangles are drawn, and the others
@@ -101,7 +101,7 @@ void vgeoDrawOrQueue(VgeoTarget target, VgeoCluster cluster, uint slot, uint num
 
 void vgeoRasteriseClusters(VgeoTarget target, uint group, uint groupCount, uint lane) {
   for (uint item = group; item < target.clusterCount; item += groupCount) {
-    uint slot = target.firstSlot + item;
+    uint slot = target.firstSlot + vgeoClampIndex(item, target.clusterCount);
     VgeoCluster cluster = vgeoLoadListedCluster(target.view, target.visible, slot);
     for (uint v = lane; v < cluster.vertexCount; v += VGEO_RASTER_THREADS) {
       vgeoPoints[v] = vgeoPackPoint(vgeoRasterPosition(cluster, v), target.size, vgeoOpacityCode(cluster, v));
@@ -201,7 +201,8 @@ void vgeoRasteriseTiles(VgeoTarget target, uint group, uint groupCount, uint lan
   uint queued = VGEO_LOAD(target.job, VGEO_JOB_TILE_COUNT);
   bool overflowed = queued > VGEO_LOAD4(target.job, VGEO_JOB_PIXELS).w;
   uint count = overflowed ? target.clusterCount << 7 : queued;
-  for (uint item = group; item < count; item += groupCount) {
+  for (uint next = group; next < count; next += groupCount) {
+    uint item = vgeoClampIndex(next, count);
     uint id = (target.firstSlot << 7) + item;
     VgeoBox region = vgeoWholeBox(target.size);
     if (!overflowed) {

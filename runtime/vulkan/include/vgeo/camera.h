@@ -11,10 +11,10 @@ inline constexpr uint32_t kMaxViewportPx = 8192;
 struct Camera {
   Double3 eye{};  ///< In world space. Shaders see every position relative to it.
   /// Column-major, from (world position - eye) to Vulkan's clip space, without jitter. Perspective or orthographic,
-  /// with standard or reversed depth, and with or without a far plane: all that is read from the matrix. The near plane
-  /// must not be oblique.
+  /// with or without a far plane. The near plane must not be oblique.
   std::array<float, 16> clipFromRelative{};
-  uint32_t widthPx = 0;  ///< Of the viewport.
+  bool reversedDepth = true;  ///< Whether the matrix puts the near plane at depth 1.
+  uint32_t widthPx = 0;       ///< Of the viewport.
   uint32_t heightPx = 0;
   Float2 jitterPx{};  ///< For temporal anti-aliasing, within a pixel. It moves what is drawn, and changes no level.
   bool operator==(const Camera&) const = default;

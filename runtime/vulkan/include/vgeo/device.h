@@ -21,9 +21,10 @@ struct DeviceFeatures {
   VkPhysicalDeviceVulkan13Features& vulkan13;
 };
 
-/// Before vkCreateDevice: switches on what the runtime needs (bufferDeviceAddress, synchronization2 and
-/// dynamicRendering, which every Vulkan 1.3 device has) and the optional features that this device has. It switches
-/// nothing off. Pass the result in SceneOptions::features. It fails on a device older than Vulkan 1.3.
+/// Before vkCreateDevice: switches on what the runtime needs (bufferDeviceAddress, synchronization2,
+/// dynamicRendering, maintenance4 and shaderDemoteToHelperInvocation, which every Vulkan 1.3 device has) and the
+/// optional features that this device has. It switches nothing off. Pass the result in SceneOptions::features.
+/// It fails on a device older than Vulkan 1.3.
 /// `instance` is needed only with `getInstanceProcAddr`, the host's function loader.
 Result<OptionalFeatures> enableFeatures(VkPhysicalDevice physicalDevice, const DeviceFeatures& features,
                                         VkInstance instance = VK_NULL_HANDLE,

@@ -71,8 +71,8 @@ struct InstanceOptions {
 /// A compute shader of the host's that rasterises one bucket, with its own alpha test or wind: see <vgeo/raster.glsl>.
 struct RasterShader {
   std::span<const uint32_t> spirv;
-  /// It must have push constants for the compute stage whose first 16 bytes are left to the runtime, and must outlive
-  /// its use here. The host binds its descriptor sets and pushes its other constants before Scene::rasterise.
+  /// Its push constants are the runtime's: 16 bytes, for the compute stage alone. It must outlive its use here. The
+  /// host binds its descriptor sets after select and before Scene::rasterise.
   VkPipelineLayout layout = VK_NULL_HANDLE;
 };
 
@@ -132,7 +132,8 @@ class Scene {
   // A frame: beginFrame; for each view select, then draw or rasterise; endFrame. All but draw go outside render passes.
 
   /// Uploads the pages that have arrived and the edits. All views of the frame see this one state.
-  /// Transfer and compute stages; reads the host's writes to staging memory.
+  /// Transfer and compute stages; reads the host's writes to staging memory. It fails if the device is out of memory,
+  /// and so does every later frame: the Scene can then only be destroyed.
   Status beginFrame(VkCommandBuffer cmd);
 
   /// Chooses the view's cut, once a frame at most. Transfer and compute stages. A HostDepth is read in the compute
@@ -146,7 +147,7 @@ class Scene {
   void draw(VkCommandBuffer cmd, ViewId view, uint32_t bucket, Variant variant) const;
 
   /// The compute paths: clears the view's pixels and rasterises every bucket, once after each select. Transfer and
-  /// compute stages. The results are for storage reads in any shader stage, and last until the view's next select.
+  /// compute stages. The results are for storage reads in any shader stage, and last until the next beginFrame.
   Status rasterise(VkCommandBuffer cmd, ViewId view);
 
   /// After rasterise: overwrites a depth image of the camera's size, so that ordinary meshes can be drawn against it.

@@ -32,11 +32,12 @@ struct ViewOptions {
   /// and every path about 110 per cluster, up to 4,194,304 clusters.
   uint32_t maxTriangles = 8 << 20;
   uint32_t maxClusters = 1 << 19;
+  bool operator==(const ViewOptions&) const = default;
 };
 
 /// The host's own depth, drawn this frame with the view's camera and size, which hides what lies behind it.
 struct HostDepth {
-  VkImageView view = VK_NULL_HANDLE;  ///< The depth aspect of a single-sampled image with SAMPLED usage, or null.
+  VkImageView view = VK_NULL_HANDLE;  ///< The depth aspect of a single-sampled 24- or 32-bit image with SAMPLED usage.
   VkImageLayout layout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
 };
 

@@ -1,0 +1,81 @@
+// The runtime's pipelines.
+#pragma once
+
+#include <map>
+
+#include "context.h"
+
+namespace vgeo {
+
+/// One for each compute shader of shaders/passes, but for the rasteriser.
+enum class Pass {
+  Begin,
+  Cells,
+  Instances,
+  Tree,
+  Clusters,
+  Check,
+  Prefix,
+  Sort,
+  Expand,
+  Occluders,
+  HostDepth,
+  Pyramid,
+  Patch,
+  Feedback,
+  Count,
+};
+
+/// The push constants of every pass. Most take a view and its state.
+struct PassArguments {
+  VkDeviceAddress first = 0;
+  VkDeviceAddress second = 0;
+  uint32_t argument = 0;
+};
+
+/// Which of a raster shader's pipelines.
+struct RasterStep {
+  bool tiles = false;
+  bool depthOnly = false;
+};
+
+class Pipelines {
+ public:
+  explicit Pipelines(Context& context) : context_(context) {}
+  Status build();
+
+  void bind(VkCommandBuffer cmd, Pass pass, const PassArguments& arguments) const;
+  /// kNone as the bucket gives the runtime's own shader.
+  void bindRaster(VkCommandBuffer cmd, uint32_t bucket, RasterStep step, VkDeviceAddress view,
+                  VkDeviceAddress job) const;
+  Status setRasterShader(uint32_t bucket, const RasterShader& shader);
+  /// Builds the format's pipeline if this is its first use.
+  Status bindDepthExport(VkCommandBuffer cmd, VkFormat format, VkDeviceAddress view);
+
+  [[nodiscard]] VkPipelineLayout layout() const { return layout_.handle; }
+  [[nodiscard]] VkDescriptorSetLayout hostDepthLayout() const { return hostDepthLayout_.handle; }
+
+ private:
+  struct RasterPipelines {
+    std::array<Owned<VkPipeline>, 4> steps;
+    VkPipelineLayout layout = VK_NULL_HANDLE;
+  };
+
+  Status buildLayouts();
+  [[nodiscard]] Result<Owned<VkShaderModule>> makeModule(std::span<const uint32_t> spirv) const;
+  [[nodiscard]] Result<Owned<VkPipeline>> makeCompute(std::span<const uint32_t> spirv, VkPipelineLayout layout,
+                                                      const VkSpecializationInfo* constants = nullptr) const;
+  [[nodiscard]] Result<RasterPipelines> makeRaster(const RasterShader& shader) const;
+  [[nodiscard]] Result<Owned<VkPipeline>> makeDepthExport(VkFormat format) const;
+
+  Context& context_;
+  Owned<VkDescriptorSetLayout> hostDepthLayout_;
+  Owned<VkPipelineLayout> layout_;
+  Owned<VkPipelineLayout> exportLayout_;
+  std::array<Owned<VkPipeline>, static_cast<size_t>(Pass::Count)> passes_;
+  RasterPipelines ownRaster_;
+  std::array<RasterPipelines, kMaxBuckets> hostRaster_;
+  std::map<VkFormat, Owned<VkPipeline>> depthExports_;
+};
+
+}  // namespace vgeo

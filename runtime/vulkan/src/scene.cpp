@@ -1,0 +1,305 @@
+#include <vgeo/scene.h>
+
+#include <algorithm>
+
+#include "describe_camera.h"
+#include "instance_store.h"
+#include "view_passes.h"
+
+namespace vgeo {
+namespace {
+
+/// Groups that the views of one frame may want: about 200 million triangles. Any beyond wait for a later frame.
+constexpr uint32_t kMaxWants = 1 << 17;
+constexpr uint64_t kWantListBytes = sizeof(VgeoList) + kMaxWants * sizeof(VgeoWant);
+constexpr uint32_t kFeedbackGroups = 32;
+constexpr uint32_t kMaxFramesInFlight = 16;
+
+Status checkOptions(const SceneOptions& options) {
+  if (options.physicalDevice == VK_NULL_HANDLE || options.device == VK_NULL_HANDLE) {
+    return invalid("SceneOptions needs a physicalDevice and a device");
+  }
+  if (options.getInstanceProcAddr != nullptr && options.instance == VK_NULL_HANDLE) {
+    return invalid("SceneOptions::getInstanceProcAddr needs an instance");
+  }
+  if (options.framesInFlight == 0 || options.framesInFlight > kMaxFramesInFlight) {
+    return invalid("SceneOptions::framesInFlight must be 1 to " + std::to_string(kMaxFramesInFlight));
+  }
+  if (options.bucketCount == 0 || options.bucketCount > kMaxBuckets) {
+    return invalid("SceneOptions::bucketCount must be 1 to " + std::to_string(kMaxBuckets));
+  }
+  return {};
+}
+
+}  // namespace
+
+struct Scene::State {
+  struct ViewSlot {
+    std::shared_ptr<ViewState> view;
+    uint32_t generation = 0;
+  };
+
+  explicit State(Streamer streamer) : assets(context, std::move(streamer)) {}
+
+  Status open(const SceneOptions& options) {
+    VGEO_TRY(context.open(options));
+    VGEO_TRY(pipelines.build());
+    VGEO_TRY(assets.allocatePool());
+    uploader.emplace(context);
+    VGEO_TRY(keep(context.makeBuffer(kWantListBytes, MemoryKind::Device), wants));
+    endedFrames.resize(options.framesInFlight);
+    return keep(context.makeBuffer(kWantListBytes * options.framesInFlight, MemoryKind::Readback), wantsReadback);
+  }
+
+  [[nodiscard]] ViewState* find(ViewId id) const {
+    return id.index < views.size() && views[id.index].generation == id.generation ? views[id.index].view.get()
+                                                                                  : nullptr;
+  }
+
+  /// Null unless the view was selected in the frame that is being recorded.
+  [[nodiscard]] ViewState* findSelected(ViewId id) const {
+    ViewState* view = find(id);
+    return view != nullptr && view->isSelected() ? view : nullptr;
+  }
+
+  /// Takes what the frames up to `last`, which have ended on the GPU, sent back.
+  void collectUpTo(uint64_t last) {
+    while (collectedFrame < last) {
+      const uint64_t slot = ++collectedFrame % endedFrames.size();
+      if (endedFrames[slot] != collectedFrame) continue;
+      const auto* list = static_cast<const std::byte*>(wantsReadback.mapped) + slot * kWantListBytes;
+      const uint32_t count = std::min(reinterpret_cast<const VgeoList*>(list)->count, kMaxWants);
+      for (const VgeoWant& want : std::span(reinterpret_cast<const VgeoWant*>(list + sizeof(VgeoList)), count)) {
+        assets.streamer().want({want.assetIndex, want.assetGeneration}, want.group, want.priority);
+      }
+      for (const ViewSlot& view : views) {
+        if (view.view) view.view->collect(collectedFrame);
+      }
+    }
+  }
+
+  Status upload(VkCommandBuffer cmd) {
+    context.barrier(cmd, kEverything, kTransferAndCompute);
+    context.vk.CmdFillBuffer(cmd, wants.handle, 0, sizeof(VgeoList), 0);
+    uploader->begin();
+    VGEO_TRY(assets.update(*uploader));
+    VGEO_TRY(instances.update(cmd, *uploader));
+    VGEO_TRY(uploader->record(cmd, pipelines));
+    context.barrier(cmd, kTransferAndCompute, kEverything);
+    treePasses = assets.treePasses();
+    return {};
+  }
+
+  Context context;
+  Pipelines pipelines{context};
+  AssetStore assets;
+  InstanceStore instances{context, assets};
+  std::optional<Uploader> uploader;
+  std::vector<ViewSlot> views;
+  Buffer wants;
+  Buffer wantsReadback;
+  std::vector<uint64_t> endedFrames;  ///< For each frame slot, the last frame that reached endFrame.
+  uint64_t collectedFrame = 0;
+  uint32_t treePasses = 0;
+  bool recording = false;
+  Status health;
+};
+
+Result<Scene> Scene::create(const SceneOptions& options) {
+  VGEO_TRY(checkOptions(options));
+  // A frame reads the pages of the frame before it, for its occluders, so they stay in place one frame longer.
+  Result<Streamer> streamer = Streamer::create({.poolBytes = options.poolBytes,
+                                                .uploadBytesPerFrame = options.uploadBytesPerFrame,
+                                                .framesInFlight = options.framesInFlight + 1,
+                                                .workerThreads = options.workerThreads,
+                                                .jobs = options.jobs});
+  VGEO_TRY(streamer);
+  auto state = std::make_unique<State>(*std::move(streamer));
+  VGEO_TRY(state->open(options));
+  return Scene(std::move(state));
+}
+
+Scene::Scene(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Scene::Scene(Scene&&) noexcept = default;
+Scene& Scene::operator=(Scene&&) noexcept = default;
+Scene::~Scene() = default;
+
+Result<AssetId> Scene::load(const std::filesystem::path& path) {
+  Result<std::shared_ptr<ByteSource>> source = openFileSource(path);
+  VGEO_TRY(source);
+  return load(*std::move(source));
+}
+
+Result<AssetId> Scene::load(std::shared_ptr<ByteSource> source) {
+  if (!source) return invalid("load: the source is null");
+  return state_->assets.load(std::move(source));
+}
+
+AssetId Scene::loadAsync(const std::filesystem::path& path) {
+  return state_->assets.loadAsync([path] { return openFileSource(path); });
+}
+
+AssetId Scene::loadAsync(std::shared_ptr<ByteSource> source) {
+  return state_->assets.loadAsync([source = std::move(source)]() -> Result<std::shared_ptr<ByteSource>> {
+    if (!source) return invalid("loadAsync: the source is null");
+    return source;
+  });
+}
+
+void Scene::unload(AssetId asset) {
+  state_->instances.removeAllOf(asset);
+  state_->assets.unload(asset);
+}
+
+AssetState Scene::state(AssetId asset) const { return state_->assets.state(asset); }
+
+std::shared_ptr<const AssetReader> Scene::reader(AssetId asset) const {
+  const LoadedAsset* loaded = state_->assets.find(asset);
+  return loaded != nullptr ? loaded->reader : nullptr;
+}
+
+Status Scene::bindMaterial(AssetId asset, uint32_t material, const MaterialBinding& binding) {
+  return state_->assets.bindMaterial(asset, material, binding);
+}
+
+Status Scene::setDrawDistance(AssetId asset, uint32_t mesh, float metres) {
+  VGEO_TRY(state_->assets.setDrawDistance(asset, mesh, metres));
+  state_->instances.refreshAllOf(asset, mesh);
+  return {};
+}
+
+Result<InstanceId> Scene::place(AssetId asset, const Transform& transform, const InstanceOptions& options) {
+  return state_->instances.place(asset, transform, options);
+}
+
+Status Scene::move(InstanceId instance, const Transform& transform) {
+  return state_->instances.move(instance, transform);
+}
+
+void Scene::setHidden(InstanceId instance, bool hidden) { state_->instances.setHidden(instance, hidden); }
+void Scene::setUser(InstanceId instance, uint32_t user) { state_->instances.setUser(instance, user); }
+void Scene::setMask(InstanceId instance, uint32_t mask) { state_->instances.setMask(instance, mask); }
+void Scene::remove(InstanceId instance) { state_->instances.remove(instance); }
+
+Result<ViewId> Scene::addView(const ViewOptions& options) {
+  std::vector<State::ViewSlot>& views = state_->views;
+  const auto index = static_cast<uint32_t>(std::ranges::find(views, nullptr, &State::ViewSlot::view) - views.begin());
+  auto view = std::make_shared<ViewState>(state_->context, index);
+  VGEO_TRY(view->open(options, state_->pipelines.hostDepthLayout()));
+  if (index == views.size()) views.emplace_back();
+  views[index].view = std::move(view);
+  return ViewId{index, views[index].generation};
+}
+
+void Scene::removeView(ViewId view) {
+  if (state_->find(view) == nullptr) return;
+  State::ViewSlot& slot = state_->views[view.index];
+  state_->context.retire(std::exchange(slot.view, nullptr));
+  ++slot.generation;
+}
+
+VkDeviceAddress Scene::address(ViewId view) const {
+  const ViewState* found = state_->find(view);
+  return found != nullptr ? found->lists().address : 0;
+}
+
+Status Scene::setRasterShader(uint32_t bucket, const RasterShader& shader) {
+  if (bucket >= state_->context.options.bucketCount)
+    return invalid("setRasterShader: the bucket is not below bucketCount");
+  if (!shader.spirv.empty() && shader.layout == VK_NULL_HANDLE) return invalid("setRasterShader: it needs a layout");
+  return state_->pipelines.setRasterShader(bucket, shader);
+}
+
+Status Scene::beginFrame(VkCommandBuffer cmd) {
+  State& s = *state_;
+  VGEO_TRY(s.health);
+  if (s.recording) return invalid("beginFrame: the frame before it has had no endFrame");
+  s.context.beginFrame();
+  s.collectUpTo(s.context.frame() - std::min<uint64_t>(s.context.frame(), s.context.options.framesInFlight));
+  s.health = s.upload(cmd);
+  s.recording = static_cast<bool>(s.health);
+  return s.health;
+}
+
+Status Scene::select(VkCommandBuffer cmd, ViewId viewId, const Selection& selection) {
+  State& s = *state_;
+  ViewState* view = s.find(viewId);
+  if (view == nullptr) return invalid("select: there is no such view");
+  if (!s.recording) return invalid("select: call it between beginFrame and endFrame");
+  if (view->isSelected()) return invalid("select: the view was selected in this frame already; add another");
+  Result<VgeoView> described = describeCameras(selection);
+  VGEO_TRY(described);
+  s.instances.describe(*described);
+  described->wants = s.wants.address;
+  described->maxWants = kMaxWants;
+  VGEO_TRY(view->prepare(selection, *described));
+  ViewPasses(s.context, s.pipelines, *view, cmd).select(selection.hostDepth, s.treePasses);
+  return {};
+}
+
+void Scene::draw(VkCommandBuffer cmd, ViewId viewId, uint32_t bucket, Variant variant) const {
+  const ViewState* view = state_->findSelected(viewId);
+  if (view == nullptr || view->options().path != Path::Draw || bucket >= state_->context.options.bucketCount) return;
+  recordDraw(state_->context, *view, cmd, bucket, variant);
+}
+
+Status Scene::rasterise(VkCommandBuffer cmd, ViewId viewId) {
+  ViewState* view = state_->findSelected(viewId);
+  if (view == nullptr) return invalid("rasterise: the view has not been selected in this frame");
+  if (view->options().path == Path::Draw) return invalid("rasterise: the view is on Path::Draw");
+  if (view->isMarked(Moment::RasterEnd)) return invalid("rasterise: the view was rasterised in this frame already");
+  ViewPasses(state_->context, state_->pipelines, *view, cmd).rasterise();
+  return {};
+}
+
+Status Scene::exportDepth(VkCommandBuffer cmd, ViewId viewId, VkImageView depth, VkFormat format) {
+  const ViewState* view = state_->findSelected(viewId);
+  if (view == nullptr || !view->isMarked(Moment::RasterEnd)) {
+    return invalid("exportDepth: the view has not been rasterised in this frame");
+  }
+  VGEO_TRY(state_->pipelines.bindDepthExport(cmd, format, view->lists().address));
+  recordDepthExport(state_->context, *view, cmd, depth);
+  return {};
+}
+
+void Scene::endFrame(VkCommandBuffer cmd) {
+  State& s = *state_;
+  if (!std::exchange(s.recording, false)) return;
+  for (const State::ViewSlot& slot : s.views) {
+    if (slot.view && slot.view->isSelected()) slot.view->mark(cmd, Moment::FrameEnd);
+  }
+  // Every select ends with a barrier, so the wants are whole.
+  const VkDeviceAddress readback = s.wantsReadback.address + s.context.frameSlot() * kWantListBytes;
+  s.pipelines.bind(cmd, Pass::Feedback, {s.wants.address, readback, kMaxWants});
+  s.context.vk.CmdDispatch(cmd, kFeedbackGroups, 1, 1);
+  s.context.barrier(cmd, kCompute, kHostRead);
+  s.endedFrames[s.context.frameSlot()] = s.context.frame();
+}
+
+ViewStats Scene::stats(ViewId view) const {
+  const ViewState* found = state_->find(view);
+  return found != nullptr ? found->stats() : ViewStats{};
+}
+
+SceneStats Scene::stats() const {
+  return {state_->assets.streamer().stats(), state_->instances.count(), state_->context.allocatedBytes()};
+}
+
+std::vector<Error> Scene::takeErrors() { return state_->assets.takeErrors(); }
+
+void Scene::catchUp() {
+  if (!state_->recording) state_->collectUpTo(state_->context.frame());
+  state_->assets.streamer().waitForReads();
+}
+
+void Scene::copyCut(VkCommandBuffer cmd, ViewId viewId, VkBuffer target, uint32_t count) const {
+  const ViewState* view = state_->findSelected(viewId);
+  if (view == nullptr || count == 0) return;
+  const VkBufferCopy region{.srcOffset = view->view().visible - view->lists().address,
+                            .size = std::min(count, view->options().maxClusters) * sizeof(VgeoVisible)};
+  state_->context.barrier(cmd, kEverything, kTransferAndCompute);
+  state_->context.vk.CmdCopyBuffer(cmd, view->lists().handle, target, 1, &region);
+  state_->context.barrier(cmd, kTransferAndCompute, kHostRead);
+}
+
+}  // namespace vgeo

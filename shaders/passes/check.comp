@@ -1,0 +1,113 @@
+#version 460
+// One workgroup, after each full try. If the cut fits, the passes of later tries get nothing to do. If not, it picks a
+// threshold that should fit from the histogram of this try, and starts the next.
+#include "pass.glsl"
+#include "try.glsl"
+
+layout(local_size_x = VGEO_PASS_THREADS) in;
+
+// The highest threshold that the histogram can name. It bounds the way back.
+const float kLastBinPx = 65536.0;
+// How long the glide back keeps clear of a threshold that overflowed, so that it doesn't overflow again and again.
+const uint kHoldFrames = 120u;
+
+shared uint chosenBin;
+shared uint triangleCount;
+
+// Demand over capacity. A list that overflowed hid work from those after it, whose demands are scaled up to match.
+struct Usage {
+  float queues;
+  float clusters;
+  float triangles;
+};
+
+Usage measureUsage() {
+  float hidden = 1.0;
+  float queues = 0.0;
+  for (uint pass = 0u; pass <= VGEO_MAX_TREE_PASSES; ++pass) {
+    bool nodes = pass < VGEO_MAX_TREE_PASSES;
+    float share = float(state.lists[nodes ? VGEO_LIST_NODES + pass : VGEO_LIST_CANDIDATES].count) /
+                  float(nodes ? view.maxNodes : view.maxCandidates);
+    queues = max(queues, share * hidden);
+    hidden *= max(share, 1.0);
+  }
+  return Usage(queues, hidden * float(state.lists[VGEO_LIST_SELECTED].count) / float(view.maxClusters),
+               hidden * float(triangleCount) / float(view.maxTriangles));
+}
+
+// The share of this cut's triangles that a higher threshold leaves. Past its parent's error a cluster is halved, and
+// goes on shrinking with this power of the threshold: about 1 on smooth surfaces, and less on rough ones.
+float shareLeftAt(float thresholdPx, float power) {
+  float all = 0.0;
+  float left = 0.0;
+  for (uint bin = 0u; bin < VGEO_HISTOGRAM_BINS; ++bin) {
+    float triangles = float(state.trianglesByError[bin]);
+    float parentPx = binStartPx(bin + 1u);
+    bool stays = parentPx > thresholdPx || bin == VGEO_HISTOGRAM_BINS - 1u;
+    all += triangles;
+    left += triangles * (stays ? 1.0 : 0.5 * min(pow(2.0 * parentPx / thresholdPx, power), 1.0));
+  }
+  return all > 0.0 ? left / all : pow(max(state.thresholdPx, binStartPx(0u)) / thresholdPx, power);
+}
+
+// The first retry aims just below the capacity. The second must not miss, and aims far lower.
+bool shouldFit(float thresholdPx, Usage usage) {
+  float share = state.retries == 0u ? shareLeftAt(thresholdPx, 0.8) / 0.85 : shareLeftAt(thresholdPx, 0.5) / 0.5;
+  // No instance goes below one cluster.
+  float least = min(float(state.instances) / float(view.maxClusters), usage.clusters);
+  return thresholdPx > state.thresholdPx * 1.05 && max(usage.queues, usage.triangles) * share <= 1.0 &&
+         least + (usage.clusters - least) * share <= 1.0;
+}
+
+// Whether the roots of all instances in this bin of size and above fit.
+bool rootsFit(uint firstBin) {
+  uint clusters = 0u;
+  uint triangles = 0u;
+  for (uint bin = firstBin; bin < VGEO_HISTOGRAM_BINS; ++bin) {
+    clusters += min(state.rootClustersBySize[bin], view.maxClusters + 1u);
+    triangles += min(state.rootTrianglesBySize[bin], view.maxTriangles + 1u);
+    if (clusters > view.maxClusters || triangles > view.maxTriangles) return false;
+  }
+  return true;
+}
+
+void main() {
+  if (lane == 0u) {
+    chosenBin = VGEO_HISTOGRAM_BINS;
+    triangleCount = 0u;
+  }
+  bool decided = state.fits != 0u;
+  barrier();
+  if (!decided && lane < VGEO_MAX_DRAWS && state.drawTriangles[lane] != 0u) {
+    atomicAdd(triangleCount, state.drawTriangles[lane]);
+  }
+  barrier();
+
+  Usage usage = decided ? Usage(0.0, 0.0, 0.0) : measureUsage();
+  bool fits = decided || (state.overflowed == 0u && triangleCount <= view.maxTriangles);
+  uint retries = state.retries;
+  float failedPx = state.thresholdPx;
+  bool rootsNext = retries == VGEO_FULL_TRIES - 1u;
+  if (!fits && (rootsNext ? rootsFit(lane) : shouldFit(binStartPx(lane), usage))) atomicMin(chosenBin, lane);
+  // Every thread has read the state before any changes it.
+  memoryBarrierBuffer();
+  barrier();
+  if (decided) return;
+
+  if (fits) {
+    if (lane < VGEO_LIST_COUNT) state.lists[lane].groupsX = 0u;
+    if (lane != 0u) return;
+    state.fits = 1u;
+    state.usage = max(usage.queues, max(usage.clusters, usage.triangles));
+    return;
+  }
+  float nextPx = rootsNext ? kHighestPx : max(binStartPx(chosenBin), failedPx);
+  startTry(nextPx);
+  if (lane != 0u) return;
+  state.retries = retries + 1u;
+  state.smallestSizeBin = chosenBin;
+  state.capacityFloorPx = min(nextPx, kLastBinPx);
+  state.tooFinePx = failedPx;
+  state.holdFrames = kHoldFrames;
+  state.usage = 1.0;
+}

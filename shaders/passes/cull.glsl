@@ -1,0 +1,177 @@
+// The tests that all passes of selection share. Spheres are relative to the camera's eye.
+
+struct Placed {
+  uint slot;
+  VgeoRows rows;
+  float stretch;
+  float paddingMetres;
+  uint mirrored;
+  uvec2 mesh;
+};
+
+Placed loadPlaced(uint slot) {
+  Instances instances = Instances(view.instances);
+  return Placed(slot, vgeoLoadTransform(push.viewAddress, slot * VGEO_INSTANCE_WORDS),
+                instances.at[slot].transform.stretch, instances.at[slot].paddingMetres, instances.at[slot].mirrored,
+                instances.at[slot].mesh);
+}
+
+#define meshOf(placed) Mesh(placed.mesh).m
+
+vec4 placeSphere(Placed placed, vec4 sphere) {
+  return vec4(vgeoApply(placed.rows, sphere.xyz), sphere.w * placed.stretch + placed.paddingMetres);
+}
+
+// The pixels that a metre covers at a distance from the camera that decides levels.
+float pixelsPerMetre(float distanceMetres) {
+  if ((view.flags & VGEO_VIEW_LEVELS_ORTHOGRAPHIC) != 0u) return view.levelScale;
+  precise float scale = view.levelScale / max(distanceMetres, view.levelNear);
+  return scale;
+}
+
+float levelDistance(vec3 position) {
+  precise vec3 d = position - view.levelEye;
+  precise float result = sqrt(fma(d.x, d.x, fma(d.y, d.y, d.z * d.z)));
+  return result;
+}
+
+float scaleError(float error, float scale) {
+  precise float px = error * scale;
+  return error == kRootError ? kRootError : min(px, kHighestPx);
+}
+
+// Precise, because one thread takes it for a cluster's parent error, another for its replacement's own.
+float projectErrorPx(Placed placed, vec4 lodBounds, float error) {
+  precise float gap = levelDistance(vgeoApply(placed.rows, lodBounds.xyz)) - lodBounds.w * placed.stretch;
+  precise float scale = pixelsPerMetre(gap) * placed.stretch;
+  return scaleError(error, scale);
+}
+
+// How many steps of the band have a threshold below the error.
+uint blendStep(float errorPx) {
+  float thresholdPx = state.thresholdPx;
+  if (errorPx > thresholdPx * state.blend) return VGEO_BLEND_STEPS;
+  if (!(errorPx > thresholdPx)) return 0u;
+  const float kLastStep = float(VGEO_BLEND_STEPS - 1u);
+  precise float share = log2(errorPx / thresholdPx) / log2(state.blend);
+  return uint(clamp(ceil(share * kLastStep), 1.0, kLastStep));
+}
+
+// How far the sphere's centre lies inside the view: below -radius it is out, and above radius wholly in.
+float depthInView(vec3 centre) {
+  float least = kRootError;
+  for (uint i = 0u; i < 6u; ++i) least = min(least, vgeoApplyRow(view.planes[i], centre));
+  if ((view.flags & VGEO_VIEW_SWEEPS) == 0u) return least;
+  for (uint i = 0u; i < 6u; ++i) {
+    vec4 plane = view.sweepPlanes[i];
+    least = min(least, vgeoApplyRow(plane, centre) + max(dot(plane.xyz, view.sweep), 0.0));
+  }
+  return least;
+}
+
+bool isInView(vec4 sphere) { return depthInView(sphere.xyz) >= -sphere.w; }
+
+// Whether the depth pyramid hides the sphere. The occluders may be of another level than what is drawn in their place,
+// and each is within the threshold of the source, so the sphere grows by twice that, on screen and in depth.
+bool isOccluded(vec4 sphere) {
+  if ((view.flags & VGEO_VIEW_OCCLUSION) == 0u) return false;
+  vec4 rowW = view.rasterRows[3];
+  vec4 rowN = view.rasterRows[2];
+  float w = vgeoApplyRow(rowW, sphere.xyz);
+  float growthPx = 2.0 * state.thresholdPx * state.blend;
+  float reach = sphere.w + growthPx * abs(w) / view.ownScale;
+  float nearestW = w - reach * length(rowW.xyz);
+  float nearness = (vgeoApplyRow(rowN, sphere.xyz) + reach * length(rowN.xyz)) / nearestW * (1.0 + 1e-5);
+  if (!(nearestW > 0.0 && nearness < 1.0)) return false;
+
+  // A point at d from the centre lies at dot(row - centre * rowW, d) / (its w) from it on screen.
+  vec2 centre = vec2(vgeoApplyRow(view.rasterRows[0], sphere.xyz), vgeoApplyRow(view.rasterRows[1], sphere.xyz)) / w;
+  vec2 extent =
+      vec2(length(view.rasterRows[0].xyz - centre.x * rowW.xyz), length(view.rasterRows[1].xyz - centre.y * rowW.xyz)) *
+      (reach / nearestW);
+  if (!(extent.x + extent.y + abs(centre.x) + abs(centre.y) < kHighestPx)) return false;
+  uvec2 lastPixel = uvec2(view.width, view.height) - 1u;
+  // Every pixel that it touches, which serves multisampling too.
+  uvec2 first = uvec2(clamp(centre - extent, vec2(0.0), vec2(lastPixel)));
+  uvec2 last = uvec2(clamp(centre + extent, vec2(0.0), vec2(lastPixel)));
+
+  // At most 5 by 5 texels: coarser levels cost fewer reads, but cull much less.
+  uint span = max(last.x - first.x, last.y - first.y);
+  uint level = uint(clamp(findMSB(span) - 1, 0, int(VGEO_PYRAMID_LEVELS) - 1));
+  uint width = (lastPixel.x >> level) + 1u;
+  uint offset = view.pyramidOffsets[level];
+  first >>= level;
+  last >>= level;
+  for (uint y = first.y; y <= last.y; ++y) {
+    uint farthest = VGEO_NONE;
+    for (uint x = first.x; x <= last.x; ++x) farthest = min(farthest, VGEO_LOAD(view.pyramid, offset + y * width + x));
+    if (uintBitsToFloat(farthest) <= nearness) return false;
+  }
+  return true;
+}
+
+float widthPx(vec4 sphere) { return 2.0 * sphere.w * pixelsPerMetre(levelDistance(sphere.xyz) - sphere.w); }
+
+bool passesMask(uint slot) { return (Instances(view.instances).at[slot].mask & view.mask) != 0u; }
+
+// All that keeps a whole instance out of a view, but for its mask and occlusion.
+bool isInstanceInView(Placed placed, vec4 sphere) {
+  return meshOf(placed).levelCount != 0u && isInView(sphere) && widthPx(sphere) >= view.minInstancePx &&
+         levelDistance(sphere.xyz) - sphere.w <= meshOf(placed).drawDistance;
+}
+
+// Whether selection must look inside a node or a group, and at what error in pixels.
+bool opens(Placed placed, VgeoNode node, out float errorPx) {
+  errorPx = projectErrorPx(placed, node.lodBounds, node.error);
+  if (!(errorPx > state.thresholdPx * (1.0 - kMargin))) return false;
+  // While a group is absent its coarser output shows, and may reach this much farther. The group must be wanted then.
+  vec4 bounds = node.cullBounds;
+  if ((node.bits & VGEO_GROUP_PINNED) == 0u && node.error != kRootError) bounds.w += 2.0 * node.error;
+  vec4 sphere = placeSphere(placed, bounds);
+  return isInView(sphere) && !isOccluded(sphere);
+}
+
+// Tells streaming that a group is in use or should be loaded. The frame's first to ask lists it.
+void want(Placed placed, uint index, VgeoNode group, float errorPx) {
+  uint priority = max(floatBitsToUint(errorPx), 1u);
+  if ((group.bits & VGEO_GROUP_PINNED) != 0u || priority <= group.priority) return;
+  Nodes groups = Nodes(meshOf(placed).groups);
+  if (atomicMax(groups.at[index].priority, priority) != 0u) return;
+  Wants wants = Wants(view.wants);
+  uint place = atomicAdd(wants.list.count, 1u);
+  if (place < view.maxWants) {
+    wants.at[place] = VgeoWant(placed.mesh.x, placed.mesh.y, index, 0.0);
+  } else {
+    atomicExchange(groups.at[index].priority, 0u);
+  }
+}
+
+// The cluster must be resident.
+uvec2 headerOf(Placed placed, uint cluster) {
+  uint entry = VGEO_LOAD(meshOf(placed).clusters, cluster);
+  uvec2 page = Pairs(meshOf(placed).pages).at[entry >> 8];
+  return offsetAddress(page, (entry & 0xffu) * VGEO_CLUSTER_WORDS * 4u);
+}
+
+// The step at which a group's output takes over from its members: 0 if they are absent.
+uint stepOf(Placed placed, uint group, out float errorPx) {
+  errorPx = 0.0;
+  if (group == VGEO_NONE) return 0u;
+  Nodes groups = Nodes(meshOf(placed).groups);
+  errorPx = projectErrorPx(placed, groups.at[group].lodBounds, groups.at[group].error);
+  return (groups.at[group].bits & VGEO_GROUP_RESIDENT) != 0u ? blendStep(errorPx) : 0u;
+}
+
+VgeoVisible makeVisible(Placed placed, uvec2 header, uint firstStep, uint endStep) {
+  uint counts = VGEO_LOAD(header, VGEO_CLUSTER_COUNTS);
+  VgeoMaterial material = Materials(meshOf(placed).materials).at[VGEO_LOAD(header, VGEO_CLUSTER_MATERIAL)];
+  bool standIn = ((counts >> 24) & VGEO_CLUSTER_IS_BAKED) != 0u;
+  bool dithered = standIn || firstStep != 0u || endStep != VGEO_BLEND_STEPS;
+  uint bits = firstStep | (endStep << 8) | ((counts & 0xffu) << 16) | (material.bits & 0xff000000u) |
+              (placed.mirrored != 0u ? VGEO_VISIBLE_MIRRORED : 0u) | (dithered ? VGEO_VISIBLE_DITHERED : 0u);
+  if (((counts >> 24) & (VGEO_CLUSTER_IS_BAKED | VGEO_CLUSTER_IS_LOOSE)) != 0u || placed.paddingMetres > 0.0) {
+    bits &= ~VGEO_VISIBLE_OCCLUDES;
+  }
+  uint draw = (material.bits & 0xffu) * 2u + (dithered ? 1u : 0u);
+  return VgeoVisible(header, placed.slot, bits, material.id, draw, 0u, VGEO_LOAD(header, VGEO_CLUSTER_INDEX));
+}

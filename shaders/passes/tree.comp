@@ -1,0 +1,53 @@
+#version 460
+// 64 threads a node of a group tree, one for each grandchild, which halves the number of passes. Open nodes go to the
+// next pass, and the clusters of open groups to the cluster pass. The argument counts the passes.
+#include "append.glsl"
+#include "cull.glsl"
+#include "pass.glsl"
+
+layout(local_size_x = VGEO_PASS_THREADS) in;
+
+// Steps from a node to one of its children. False if it has no such child.
+bool descend(Placed placed, uint child, inout uint index, out bool isGroup) {
+  Nodes nodes = Nodes(meshOf(placed).nodes);
+  uint bits = nodes.at[index].bits;
+  isGroup = (bits & VGEO_NODE_LEAF) != 0u;
+  index = nodes.at[index].firstChild + child;
+  return child < (bits & VGEO_NODE_COUNT_MASK);
+}
+
+// Returns the counts of nodes and candidates that this thread adds, and in `first` the first of them.
+uvec3 visit(uvec2 item, out uint first) {
+  Placed placed = loadPlaced(item.x);
+  uint index = item.y;
+  bool isGroup;
+  first = 0u;
+  if (!descend(placed, (lane >> 3) & 7u, index, isGroup)) return uvec3(0u);
+  if (isGroup ? (lane & 7u) != 0u : !descend(placed, lane & 7u, index, isGroup)) return uvec3(0u);
+
+  VgeoNode node = Nodes(isGroup ? meshOf(placed).groups : meshOf(placed).nodes).at[index];
+  float errorPx;
+  if (!opens(placed, node, errorPx)) return uvec3(0u);
+  first = isGroup ? node.firstChild : index;
+  if (!isGroup) return uvec3(1u, 0u, 0u);
+  want(placed, index, node, errorPx);
+  return uvec3(0u, (node.bits & VGEO_GROUP_RESIDENT) != 0u ? node.bits & VGEO_NODE_COUNT_MASK : 0u, 0u);
+}
+
+void main() {
+  startAppending();
+  uint treePass = push.argument;
+  uint count = min(state.lists[VGEO_LIST_NODES + treePass].count, view.maxNodes);
+  for (uint base = gl_WorkGroupID.x * kNodesPerGroup; base < count; base += gl_NumWorkGroups.x * kNodesPerGroup) {
+    uvec2 item = uvec2(0u);
+    uvec3 counts = uvec3(0u);
+    uint first = 0u;
+    if (base + lane / 64u < count) {
+      item = Pairs(view.nodes).at[nodeListStart(treePass) + base + lane / 64u];
+      counts = visit(item, first);
+    }
+    uvec3 places = reserve(counts, treePass + 1u);
+    if (counts.x != 0u) putNode(treePass + 1u, places.x, item.x, first);
+    putCandidates(places.y, item.x, first, counts.y);
+  }
+}

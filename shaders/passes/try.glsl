@@ -1,0 +1,22 @@
+// One try at a cut: its start, and how full it left the lists. The workgroup has VGEO_PASS_THREADS threads.
+
+// Blending is off near one pixel, where a switch doesn't show.
+const float kBlendFromPx = 1.2;
+const float kBlendFullPx = 2.5;
+
+void startTry(float thresholdPx) {
+  if (lane < VGEO_LIST_COUNT && lane != VGEO_LIST_CELLS) state.lists[lane] = kEmptyList;
+  if (lane < VGEO_MAX_DRAWS) {
+    state.drawClusters[lane] = 0u;
+    state.drawTriangles[lane] = 0u;
+  }
+  state.trianglesByError[lane] = 0u;
+  state.rootClustersBySize[lane] = 0u;
+  state.rootTrianglesBySize[lane] = 0u;
+  if (lane != 0u) return;
+  float opening = clamp((thresholdPx - kBlendFromPx) / (kBlendFullPx - kBlendFromPx), 0.0, 1.0);
+  state.thresholdPx = thresholdPx;
+  state.blend = thresholdPx < kHighestPx ? 1.0 + (view.blend - 1.0) * opening : 1.0;
+  state.overflowed = 0u;
+  state.instances = 0u;
+}

@@ -1,0 +1,394 @@
+#include "renderer/renderer.h"
+
+#include <chrono>
+#include <cmath>
+
+#include "renderer/materials.h"
+
+namespace vgeo {
+namespace {
+
+/// The end of each part of a frame.
+enum Mark : uint32_t { kStart, kUploaded, kShadowed, kSelected, kDrawn, kResolved, kMarkCount };
+
+constexpr Float4 kSkyColour{0.62F, 0.74F, 0.88F, 1};
+constexpr uint32_t kMostSettlingFrames = 1000;
+/// Wants reach streaming a frame late, and occlusion lags one more.
+constexpr uint32_t kQuietFrames = 3;
+
+/// A view that is made again when its options change.
+struct KeptView {
+  ViewId id;
+  std::optional<ViewOptions> options;
+
+  void fit(Scene& scene, const ViewOptions& wanted) {
+    if (options == wanted) return;
+    scene.removeView(id);
+    options.reset();
+    id = check(scene.addView(wanted));
+    options = wanted;
+  }
+};
+
+Selection selectionOf(const FrameSettings& settings) {
+  Selection selection = settings.selection;
+  if (!settings.frozenCamera) return selection;
+  selection.levelCamera = settings.frozenCamera;
+  selection.sweep = Float3{};
+  selection.occlusion = Occlusion::Off;
+  return selection;
+}
+
+Selection shadowSelectionOf(const FrameSettings& settings, const LookAt& sun) {
+  const Selection& main = settings.selection;
+  Selection selection{.camera = makeCamera(sun),
+                      .thresholdPx = main.thresholdPx * settings.shadowThresholdFactor,
+                      .blend = 1,
+                      .mask = main.mask,
+                      .minInstancePx = main.minInstancePx * settings.shadowThresholdFactor,
+                      .levelCamera = settings.frozenCamera.value_or(main.camera)};
+  const Double3 along = forwardOf(selection.camera);
+  selection.sweep.emplace();
+  for (size_t i = 0; i < 3; ++i) (*selection.sweep)[i] = static_cast<float>(along[i] * sun.farMetres);
+  return selection;
+}
+
+void describeShadow(const FrameSettings& settings, const Selection& shadow, ShaderFrame& frame) {
+  const Camera& viewer = settings.selection.camera;
+  const auto& m = shadow.camera.clipFromRelative;
+  for (size_t r = 0; r < 3; ++r) {
+    const double scale = r < 2 ? SHADOW_SIDE / 2. : 1;
+    double offset = m[12 + r] + (r < 2 ? 1. : 0.);
+    for (size_t c = 0; c < 3; ++c) {
+      frame.shadowRows[r][c] = static_cast<float>(m[c * 4 + r] * scale);
+      offset += m[c * 4 + r] * (viewer.eye[c] - shadow.camera.eye[c]);
+    }
+    frame.shadowRows[r][3] = static_cast<float>(offset * scale);
+  }
+  const CutCamera levels = cutCameraOf(viewer);
+  const float errorPerMetre = shadow.thresholdPx / levels.projScale;
+  frame.shadowTexelMetres = 1 / cutCameraOf(shadow.camera).projScale + (levels.orthographic ? errorPerMetre : 0);
+  frame.shadowErrorPerMetre = levels.orthographic ? 0 : errorPerMetre;
+  frame.shadows = settings.path == Path::Draw ? SHADOWS_FROM_IMAGE : SHADOWS_FROM_VIEW;
+}
+
+ShaderFrame describeFrame(const FrameSettings& settings) {
+  ShaderFrame frame{.background = settings.sky && settings.mode == Mode::Shaded ? kSkyColour : Float4{},
+                    .mode = static_cast<uint32_t>(settings.mode)};
+  const Float3& sun = settings.towardSun;
+  const float length = std::hypot(sun[0], sun[1], sun[2]);
+  if (!(length > 0)) throw RenderError("the sun needs a direction");
+  const Double3 forward = forwardOf(settings.selection.camera);
+  const bool orthographic = cutCameraOf(settings.selection.camera).orthographic;
+  for (size_t i = 0; i < 3; ++i) {
+    frame.towardSun[i] = sun[i] / length;
+    if (orthographic) frame.towardEye[i] = static_cast<float>(-forward[i]);
+  }
+  return frame;
+}
+
+}  // namespace
+
+struct Renderer::State {
+  struct Frame {
+    std::shared_ptr<VkCommandBuffer_T> commands;
+    GpuHandle<VkFence> fence;
+    GpuTimer timer;
+    bool inFlight = false;
+    double cpuMs = 0;
+  };
+  struct Loaded {
+    AssetId id;
+    Bounds bounds;
+    std::optional<Bounds> placed;
+  };
+
+  State(Gpu& device, const RendererOptions& options);
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() { vkQueueWaitIdle(gpu.queue()); }
+
+  AssetId adopt(AssetId id, const std::filesystem::path& folder);
+  void wait(Frame& frame);
+  void fitTargets(const FrameSettings& settings, bool shadows);
+  void recordShadow(VkCommandBuffer cmd, const Selection& selection, Path path);
+  void recordCamera(VkCommandBuffer cmd, const FrameSettings& settings, const Float4& background,
+                    const GpuTimer& timer);
+  void record(VkCommandBuffer cmd, const FrameSettings& settings, const GpuTimer& timer);
+
+  Gpu& gpu;
+  Programs programs;
+  Materials materials;
+  Scene scene;
+  std::vector<Frame> frames;
+  uint64_t frameCount = 0;
+  std::vector<Loaded> assets;  ///< By AssetId::index.
+  std::optional<Bounds> bounds;
+  KeptView view;
+  KeptView shadowView;
+  GpuImage colour;
+  GpuImage depth;
+  GpuImage shadowDepth;
+  GpuBuffer cut;
+  uint32_t cutCapacity = 0;
+  bool keptCut = false;
+  double cpuMs = 0;
+  std::vector<double> partMs = std::vector<double>(kMarkCount - 1);
+};
+
+Renderer::State::State(Gpu& device, const RendererOptions& options)
+    : gpu(device),
+      programs(gpu),
+      materials(gpu, programs),
+      scene(check(Scene::create({.physicalDevice = gpu.physicalDevice(),
+                                 .device = gpu.device(),
+                                 .features = gpu.features(),
+                                 .queueFamily = gpu.queueFamily(),
+                                 .framesInFlight = kFramesInFlight,
+                                 .poolBytes = options.poolBytes,
+                                 .uploadBytesPerFrame = options.uploadBytesPerFrame,
+                                 .bucketCount = kBucketCount,
+                                 .workerThreads = options.workerThreads}))) {
+  const VkFenceCreateInfo fence{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+  for (uint32_t i = 0; i < kFramesInFlight; ++i) {
+    frames.push_back({gpu.makeCommandBuffer(), VGEO_CREATE(gpu, Fence, fence), GpuTimer(gpu, kMarkCount)});
+  }
+}
+
+AssetId Renderer::State::adopt(AssetId id, const std::filesystem::path& folder) {
+  try {
+    materials.add(scene, id, folder);
+  } catch (const RenderError&) {
+    materials.remove(id);
+    scene.unload(id);
+    throw;
+  }
+  if (assets.size() <= id.index) assets.resize(id.index + 1);
+  assets[id.index] = {id, boundsOf(scene.reader(id)->asset())};
+  return id;
+}
+
+void Renderer::State::wait(Frame& frame) {
+  if (!frame.inFlight) return;
+  const VkFence fence = frame.fence.get();
+  check(vkWaitForFences(gpu.device(), 1, &fence, VK_TRUE, UINT64_MAX), "vkWaitForFences");
+  check(vkResetFences(gpu.device(), 1, &fence), "vkResetFences");
+  frame.inFlight = false;
+  cpuMs = frame.cpuMs;
+  partMs = frame.timer.read();
+}
+
+void Renderer::State::fitTargets(const FrameSettings& settings, bool shadows) {
+  const VkExtent2D size{settings.selection.camera.widthPx, settings.selection.camera.heightPx};
+  const uint32_t largest = std::min(kMaxViewportPx, gpu.properties().limits.maxImageDimension2D);
+  if (std::min(size.width, size.height) == 0 || std::max(size.width, size.height) > largest) {
+    throw RenderError("the picture must be 1 to " + std::to_string(largest) + " pixels a side");
+  }
+  constexpr VkImageUsageFlags kDepthUsage = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+  if (colour.extent.width != size.width || colour.extent.height != size.height) {
+    check(vkQueueWaitIdle(gpu.queue()), "vkQueueWaitIdle");
+    colour =
+        makeImage(gpu, size, kColourFormat,
+                  VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+    depth = makeImage(gpu, size, kDepthFormat, kDepthUsage);
+    programs.bindImage(BINDING_TARGET, 0, colour);
+  }
+  if (shadows && settings.path == Path::Draw && !shadowDepth.image) {
+    check(vkQueueWaitIdle(gpu.queue()), "vkQueueWaitIdle");
+    shadowDepth = makeImage(gpu, {SHADOW_SIDE, SHADOW_SIDE}, kDepthFormat, kDepthUsage | VK_IMAGE_USAGE_SAMPLED_BIT);
+    programs.bindImage(BINDING_SHADOW, 0, shadowDepth, materials.samplerFor({.nearest = true}));
+  }
+  if (settings.keepsCut && cutCapacity != settings.maxClusters) {
+    check(vkQueueWaitIdle(gpu.queue()), "vkQueueWaitIdle");
+    cut = makeBuffer(gpu, settings.maxClusters * sizeof(VgeoVisible), MemoryKind::Readback);
+    cutCapacity = settings.maxClusters;
+  }
+  view.fit(scene, {settings.path, settings.maxTriangles, settings.maxClusters});
+  const Path shadowPath = settings.path == Path::Draw ? Path::Draw : Path::ComputeDepth;
+  if (shadows) shadowView.fit(scene, {shadowPath, settings.maxTriangles, settings.maxClusters});
+}
+
+void Renderer::State::recordShadow(VkCommandBuffer cmd, const Selection& selection, Path path) {
+  check(scene.select(cmd, shadowView.id, selection));
+  if (path != Path::Draw) {
+    programs.rasterise(cmd, scene, shadowView.id);
+    return;
+  }
+  beginRendering(cmd, {.depth = &shadowDepth});
+  programs.draw(cmd, scene, shadowView.id, false);
+  vkCmdEndRendering(cmd);
+  changeLayout(cmd, shadowDepth, VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+}
+
+void Renderer::State::recordCamera(VkCommandBuffer cmd, const FrameSettings& settings, const Float4& background,
+                                   const GpuTimer& timer) {
+  check(scene.select(cmd, view.id, selectionOf(settings)));
+  timer.mark(cmd, kSelected);
+  if (settings.path == Path::Draw) {
+    const VkClearColorValue clear{.float32 = {background[0], background[1], background[2], background[3]}};
+    beginRendering(cmd, {&colour, &depth, clear, settings.selection.camera.reversedDepth});
+    programs.draw(cmd, scene, view.id, true);
+    vkCmdEndRendering(cmd);
+    timer.mark(cmd, kDrawn);
+    changeLayout(cmd, colour, VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+  } else {
+    programs.rasterise(cmd, scene, view.id);
+    timer.mark(cmd, kDrawn);
+    changeLayout(cmd, colour, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+    programs.resolve(cmd, scene.address(view.id), colour.extent);
+    changeLayout(cmd, colour, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+  }
+  timer.mark(cmd, kResolved);
+}
+
+void Renderer::State::record(VkCommandBuffer cmd, const FrameSettings& settings, const GpuTimer& timer) {
+  ShaderFrame frame = describeFrame(settings);
+  frame.materials = materials.address();
+  std::optional<Selection> shadow;
+  if (settings.shadows && settings.mode == Mode::Shaded) {
+    shadow = shadowSelectionOf(settings, frameShadow(bounds.value_or(Bounds{}), settings.selection.camera,
+                                                     settings.towardSun, settings.shadowRangeMetres, SHADOW_SIDE));
+    describeShadow(settings, *shadow, frame);
+    frame.shadowView = scene.address(shadowView.id);
+  }
+
+  fullBarrier(cmd);
+  timer.mark(cmd, kStart);
+  vkCmdUpdateBuffer(cmd, programs.frameBuffer(), 0, sizeof(frame), &frame);
+  materials.upload(cmd);
+  fullBarrier(cmd);
+  check(scene.beginFrame(cmd));
+  timer.mark(cmd, kUploaded);
+  if (shadow) recordShadow(cmd, *shadow, settings.path);
+  timer.mark(cmd, kShadowed);
+  recordCamera(cmd, settings, frame.background, timer);
+  keptCut = settings.keepsCut;
+  if (keptCut) scene.copyCut(cmd, view.id, cut.buffer.get(), cutCapacity);
+  scene.endFrame(cmd);
+}
+
+Renderer::Renderer(Gpu& gpu, const RendererOptions& options) : state_(std::make_unique<State>(gpu, options)) {}
+Renderer::~Renderer() = default;
+
+AssetId Renderer::load(const std::filesystem::path& path) {
+  return state_->adopt(check(state_->scene.load(path)), path.parent_path());
+}
+
+AssetId Renderer::load(std::shared_ptr<ByteSource> source) {
+  return state_->adopt(check(state_->scene.load(std::move(source))), {});
+}
+
+void Renderer::unload(AssetId asset) {
+  State& s = *state_;
+  if (asset.index >= s.assets.size() || s.assets[asset.index].id != asset) return;
+  s.scene.unload(asset);
+  s.materials.remove(asset);
+  s.assets[asset.index] = {};
+  s.bounds.reset();
+  for (const State::Loaded& loaded : s.assets) {
+    if (loaded.placed) s.bounds = unite(s.bounds.value_or(*loaded.placed), *loaded.placed);
+  }
+}
+
+InstanceId Renderer::place(AssetId asset, const Transform& transform, const InstanceOptions& options) {
+  State& s = *state_;
+  const InstanceId id = check(s.scene.place(asset, transform, options));
+  State::Loaded& loaded = s.assets.at(asset.index);
+  const Bounds placed = transformBounds(
+      options.mesh == kNone ? loaded.bounds : boundsOf(s.scene.reader(asset)->asset().meshes[options.mesh]), transform);
+  loaded.placed = unite(loaded.placed.value_or(placed), placed);
+  s.bounds = unite(s.bounds.value_or(placed), placed);
+  return id;
+}
+
+void Renderer::placeGrid(AssetId asset, uint32_t count, const Double3& origin) {
+  const double step = state_->assets.at(asset.index).bounds.diagonal();
+  for (uint32_t z = 0; z < count; ++z) {
+    for (uint32_t x = 0; x < count; ++x)
+      place(asset, translation({origin[0] + x * step, origin[1], origin[2] + z * step}));
+  }
+}
+
+Bounds Renderer::bounds() const { return state_->bounds.value_or(Bounds{}); }
+Scene& Renderer::scene() { return state_->scene; }
+
+void Renderer::render(const FrameSettings& settings, const Presentation& presentation) {
+  State& s = *state_;
+  State::Frame& frame = s.frames[s.frameCount % kFramesInFlight];
+  s.wait(frame);
+  s.fitTargets(settings, settings.shadows && settings.mode == Mode::Shaded);
+
+  const auto start = std::chrono::steady_clock::now();
+  const VkCommandBuffer cmd = frame.commands.get();
+  const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  check(vkBeginCommandBuffer(cmd, &begin), "vkBeginCommandBuffer");
+  s.record(cmd, settings, frame.timer);
+  frame.cpuMs = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  if (presentation.record) presentation.record(cmd, s.colour.image.get());
+  check(vkEndCommandBuffer(cmd), "vkEndCommandBuffer");
+
+  const VkPipelineStageFlags stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                            .waitSemaphoreCount = presentation.wait != VK_NULL_HANDLE ? 1U : 0U,
+                            .pWaitSemaphores = &presentation.wait,
+                            .pWaitDstStageMask = &stages,
+                            .commandBufferCount = 1,
+                            .pCommandBuffers = &cmd,
+                            .signalSemaphoreCount = presentation.signal != VK_NULL_HANDLE ? 1U : 0U,
+                            .pSignalSemaphores = &presentation.signal};
+  check(vkQueueSubmit(s.gpu.queue(), 1, &submit, frame.fence.get()), "vkQueueSubmit");
+  frame.inFlight = true;
+  ++s.frameCount;
+}
+
+uint32_t Renderer::renderUntilSettled(const FrameSettings& settings, uint32_t frames) {
+  uint32_t count = 0;
+  for (uint32_t quiet = 0; count < frames || (quiet < kQuietFrames && count - frames < kMostSettlingFrames); ++count) {
+    render(settings);
+    finish();
+    const FrameStats now = stats();
+    const bool shadowMoving = now.shadowView.frame == now.view.frame && now.shadowView.thresholdMoving;
+    quiet = now.scene.streaming.settled && !now.view.thresholdMoving && !shadowMoving ? quiet + 1 : 0;
+  }
+  return count;
+}
+
+void Renderer::finish() {
+  State& s = *state_;
+  for (uint32_t i = 0; i < kFramesInFlight; ++i) s.wait(s.frames[(s.frameCount + i) % kFramesInFlight]);
+  s.scene.catchUp();
+}
+
+FrameStats Renderer::stats() const {
+  const State& s = *state_;
+  FrameStats stats{s.scene.stats(s.view.id), s.scene.stats(s.shadowView.id), s.scene.stats(), s.cpuMs};
+  stats.gpuMs = {{"upload", s.partMs[kUploaded - 1]},       {"occluders", stats.view.gpuMs.occluders},
+                 {"selection", stats.view.gpuMs.selection}, {"expand", stats.view.gpuMs.expand},
+                 {"raster", s.partMs[kDrawn - 1]},          {"resolve", s.partMs[kResolved - 1]},
+                 {"shadow", s.partMs[kShadowed - 1]},       {"total", 0}};
+  for (const double ms : s.partMs) stats.gpuMs.back().ms += ms;
+  return stats;
+}
+
+std::vector<std::string> Renderer::takeWarnings() {
+  std::vector<std::string> warnings = state_->materials.takeWarnings();
+  for (Error& error : state_->scene.takeErrors()) warnings.push_back(std::move(error.message));
+  return warnings;
+}
+
+Bitmap Renderer::readImage() {
+  if (state_->frameCount == 0) throw RenderError("no frame has been rendered");
+  finish();
+  const GpuImage& image = state_->colour;
+  return {image.extent.width, image.extent.height, true, downloadImage(state_->gpu, image)};
+}
+
+std::vector<VgeoVisible> Renderer::readCut() {
+  if (!state_->keptCut) throw RenderError("the last frame did not keep its cut");
+  finish();
+  const auto* first = static_cast<const VgeoVisible*>(state_->cut.mapped);
+  return {first, first + stats().view.clusters};
+}
+
+}  // namespace vgeo

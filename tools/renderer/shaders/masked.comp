@@ -1,0 +1,20 @@
+#version 460
+// The compute rasteriser with the alpha test.
+#include "material.glsl"
+#include "pixel_uv.glsl"
+
+bool covers(VgeoPixel pixel) {
+  currentPixel = pixel;
+  firstUv = vgeoPixelUv(pixel, 0u);
+  float vertexAlpha = pixel.cluster.colourSets != 0u ? vgeoPixelColour(pixel, 0u).a : 1.0;
+  float noise = vgeoNoise(pixel.cluster.view, pixel.dither, pixel.coordinates);
+  return passesAlphaTest(pixel.cluster.materialId, vertexAlpha, noise);
+}
+
+#define VGEO_COVERS(pixel) covers(pixel)
+#include <vgeo/raster.glsl>
+
+layout(local_size_x = VGEO_RASTER_THREADS) in;
+layout(push_constant) uniform Push { uvec4 job; };
+
+void main() { vgeoRasterise(job, gl_WorkGroupID.x, gl_NumWorkGroups.x, gl_LocalInvocationIndex); }

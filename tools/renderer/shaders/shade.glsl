@@ -1,0 +1,124 @@
+// From a surface to an sRGB-encoded colour: glTF's material under a sun and a sky, or a debug colour.
+#include "material.glsl"
+
+layout(set = 0, binding = BINDING_SHADOW) uniform sampler2D shadowImage;
+
+const float kPi = 3.14159265;
+const vec3 kSun = vec3(1.0, 0.95, 0.86) * 1.25;
+const vec3 kSky = vec3(0.42, 0.48, 0.58);
+const vec3 kGround = vec3(0.22, 0.2, 0.17);
+
+struct Surface {
+  VgeoVertex vertex;
+  vec3 positionDx;
+  vec3 positionDy;
+  uint material;
+  bool frontFacing;
+};
+
+// Flat colours that tell clusters, levels or instances apart, as 8-bit RGBA.
+uint debugColour(VgeoCluster cluster) {
+  if (frame.mode == MODE_LEVELS) {
+    vec3 hue = 0.55 + 0.4 * cos(float(cluster.level) * 0.9 + vec3(0.0, 4.2, 2.1));
+    return packUnorm4x8(vec4(hue, 1.0));
+  }
+  uint bits = vgeoHash(vgeoHash(cluster.instance + 1u) + (frame.mode == MODE_CLUSTERS ? cluster.index : 0u));
+  return packUnorm4x8(vec4(0.2 + 0.75 * unpackUnorm4x8(bits).rgb, 1.0));
+}
+
+vec4 sampleSlot(uint material, uint slot) {
+  uint index = materialOf(material).textures[slot].index;
+  if (index == VGEO_NONE) return vec4(1.0);
+  VgeoUv uv = slotUv(material, slot);
+  return textureGrad(textures[nonuniformEXT(index)], uv.value, uv.dx, uv.dy);
+}
+
+vec3 mappedNormal(Surface surface, vec3 normal) {
+  uint material = surface.material;
+  if (materialOf(material).textures[SLOT_NORMAL].index == VGEO_NONE) return normal;
+  vec3 tangent = surface.vertex.tangent.xyz;
+  vec3 bitangent = cross(normal, tangent) * sign(surface.vertex.tangent.w);
+  if (surface.vertex.tangent.w == 0.0) {
+    // The directions in which U grows and V falls, from how both change across the screen.
+    VgeoUv uv = slotUv(material, SLOT_NORMAL);
+    float orientation = sign(uv.dx.x * uv.dy.y - uv.dx.y * uv.dy.x);
+    tangent = (surface.positionDx * uv.dy.y - surface.positionDy * uv.dx.y) * orientation;
+    bitangent = (surface.positionDx * uv.dy.x - surface.positionDy * uv.dx.x) * orientation;
+    if (orientation == 0.0) return normal;
+  }
+  vec3 mapped = sampleSlot(material, SLOT_NORMAL).xyz * 2.0 - 1.0;
+  mapped.xy *= materialOf(material).normalScale;
+  return vgeoNormalise(vgeoNormalise(tangent - normal * dot(normal, tangent)) * mapped.x +
+                       vgeoNormalise(bitangent - normal * dot(normal, bitangent)) * mapped.y + normal * mapped.z);
+}
+
+float shadowDepth(ivec2 texel) {
+  if (any(greaterThanEqual(uvec2(texel), uvec2(SHADOW_SIDE)))) return 0.0;
+  return frame.shadows == SHADOWS_FROM_IMAGE ? texelFetch(shadowImage, texel, 0).x
+                                             : vgeoDepth(frame.shadowView, uvec2(texel));
+}
+
+// A tent filter over three by three texels.
+float sunVisibility(vec3 position, vec3 normal) {
+  if (frame.shadows == SHADOWS_OFF) return 1.0;
+  float clearance = 1.5 * frame.shadowTexelMetres + frame.shadowErrorPerMetre * length(position);
+  vec3 lifted = position + (normal + frame.towardSun) * clearance;
+  vec3 place = vgeoApply(VgeoRows(frame.shadowRows[0], frame.shadowRows[1], frame.shadowRows[2]), lifted);
+  if (place.z <= 0.0 || any(greaterThan(abs(place.xy), vec2(2u * SHADOW_SIDE)))) return 1.0;
+  vec2 inside = fract(place.xy);
+  float lit = 0.0;
+  for (int y = -1; y <= 1; ++y) {
+    for (int x = -1; x <= 1; ++x) {
+      vec2 weight = min(1.5 - abs(vec2(x, y) + 0.5 - inside), 1.0);
+      if (shadowDepth(ivec2(floor(place.xy)) + ivec2(x, y)) <= place.z) lit += weight.x * weight.y;
+    }
+  }
+  return lit / 4.0;
+}
+
+// GGX with Smith's height-correlated masking, times pi.
+float highlight(vec3 normal, vec3 toEye, vec3 halfway, float roughness) {
+  float alpha = max(roughness * roughness, 0.02);
+  float toLight = max(dot(normal, frame.towardSun), 0.0);
+  float facing = max(dot(normal, toEye), 0.0);
+  float aligned = max(dot(normal, halfway), 0.0);
+  float spread = aligned * aligned * (alpha * alpha - 1.0) + 1.0;
+  return alpha * alpha / (spread * spread) * 0.5 / max(mix(2.0 * toLight * facing, toLight + facing, alpha), 1e-3);
+}
+
+vec3 ambient(vec3 direction) { return mix(kGround, kSky, direction.y * 0.5 + 0.5); }
+
+vec3 encode(vec3 colour) {
+  // Linear up to the knee, then a shoulder that nears 1.
+  const float kKnee = 0.7;
+  vec3 over = max(colour - kKnee, 0.0);
+  colour = clamp(colour, 0.0, kKnee) + over / (1.0 + over / (1.0 - kKnee));
+  return mix(colour * 12.92, 1.055 * pow(colour, vec3(1.0 / 2.4)) - 0.055, greaterThan(colour, vec3(0.0031308)));
+}
+
+vec4 shade(Surface surface) {
+  uint material = surface.material;
+  vec3 albedo =
+      materialOf(material).baseColour.rgb * surface.vertex.colour.rgb * sampleSlot(material, SLOT_BASE_COLOUR).rgb;
+  vec4 finish = sampleSlot(material, SLOT_METALLIC_ROUGHNESS);
+  float metallic = materialOf(material).metallic * finish.b;
+  float roughness = materialOf(material).roughness * finish.g;
+  float openness = mix(1.0, sampleSlot(material, SLOT_OCCLUSION).r, materialOf(material).occlusionStrength);
+
+  float side = surface.frontFacing ? 1.0 : -1.0;
+  vec3 smoothNormal = vgeoNormalise(surface.vertex.normal);
+  vec3 normal = mappedNormal(surface, smoothNormal) * side;
+  vec3 toEye = frame.towardEye != vec3(0.0) ? frame.towardEye : vgeoNormalise(-surface.vertex.position);
+  vec3 halfway = vgeoNormalise(toEye + frame.towardSun);
+  vec3 diffuse = albedo * (1.0 - metallic);
+  vec3 specular = mix(vec3(0.04), albedo, metallic);
+  vec3 fresnel = mix(specular, vec3(1.0), pow(clamp(1.0 - dot(toEye, halfway), 0.0, 1.0), 5.0));
+
+  float sun = max(dot(normal, frame.towardSun), 0.0);
+  if (sun > 0.0) sun *= sunVisibility(surface.vertex.position, smoothNormal * side);
+  vec3 colour = kSun * sun * (diffuse + fresnel * highlight(normal, toEye, halfway, roughness));
+  colour +=
+      openness * (diffuse * ambient(normal) + specular * ambient(mix(reflect(-toEye, normal), normal, roughness)));
+  colour += materialOf(material).emissive * sampleSlot(material, SLOT_EMISSIVE).rgb;
+  return vec4(encode(colour), 1.0);
+}
