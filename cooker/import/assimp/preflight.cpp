@@ -135,7 +135,7 @@ void preflightStl(const ByteSource& file) {
   const uint64_t binarySize = kHeaderBytes + triangles * kTriangleBytes;
   if (binarySize == file.size()) return;
   // Binary files may start with "solid" too, but no text has a zero byte.
-  if (lowerCase(start).find("solid") == std::string::npos || start.find('\0') != std::string::npos) {
+  if (start.find("solid") == std::string::npos || start.find('\0') != std::string::npos) {
     throw CookError("the file is damaged, cut short or not STL: " + std::to_string(triangles) + " triangles take " +
                     std::to_string(binarySize) + " bytes, and it has " + std::to_string(file.size()));
   }

@@ -92,12 +92,33 @@ std::shared_ptr<ByteSource> openMaterialLibrary(std::string name, ImportContext&
 /// Scanners and painting tools write the colours of OBJ, PLY and STL vertices as they look on a screen.
 void coloursToLinear(SourceMesh& mesh) {
   if (mesh.colourSets.empty()) return;
-  for (glm::vec4& colour : mesh.colourSets.front()) {
+  std::vector<glm::vec4>& colours = mesh.colourSets.front();
+  // OBJ has no rule for them, and some scanners count to 255.
+  const bool bytes = std::ranges::any_of(colours, [](const glm::vec4& c) { return std::max({c.r, c.g, c.b}) >= 2; });
+  for (glm::vec4& colour : colours) {
     for (int c = 0; c < 3; ++c) {
-      const double value = std::clamp(colour[c], 0.F, 1.F);
+      const double value = std::clamp(bytes ? colour[c] / 255 : colour[c], 0.F, 1.F);
       colour[c] = static_cast<float>(value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4));
     }
   }
+}
+
+/// These formats can hold more digits than Assimp's floats, and surveys in map coordinates need them.
+void warnOfRounding(const SourceMesh& mesh, ImportLog& log) {
+  if (mesh.positions.empty()) return;
+  glm::vec3 least = mesh.positions.front();
+  glm::vec3 most = least;
+  for (const glm::vec3& position : mesh.positions) {
+    least = glm::min(least, position);
+    most = glm::max(most, position);
+  }
+  // From here, floats are coarser than the 1/16,384 of the diagonal that a cooked mesh keeps.
+  constexpr float kDiagonalsFromOrigin = 1024;
+  if (glm::length(most) <= kDiagonalsFromOrigin * glm::distance(least, most)) return;
+  log.warn(
+      "vertices so far from their origin lose detail as 32-bit numbers, in {}; move the origin to the mesh, and place "
+      "it with a transform",
+      mesh.name);
 }
 
 const char* extensionOf(ModelFormat format) {
@@ -131,6 +152,7 @@ ReadScene readScene(ModelFormat format, ImportContext& context) {
     }
     SourceMesh& mesh = scene.meshes.emplace_back(nameOf(parts.front().mesh->mName));
     copyMesh(parts, mesh, context.log);
+    warnOfRounding(mesh, context.log);
     if (format != ModelFormat::Fbx) coloursToLinear(mesh);
     // An STL's normals only repeat its winding. Kept, they would make every curved surface faceted.
     if (format == ModelFormat::Stl) mesh.normals = std::vector<glm::vec3>();

@@ -142,6 +142,19 @@ TEST_F(Obj, AMissingLibraryIsAWarningAndNamesAreValidText) {
   EXPECT_THAT(namesOf(imported.scene.meshes), ElementsAre("caf\ufffd"));
 }
 
+TEST_F(Obj, VertexColoursMayCountTo255) {
+  const SourceMesh mesh = read("a.obj", "v 0 0 0 255 128 0\nv 1 0 0 1 1 1\nv 0 1 0 0 0 0\nf 1 2 3\n").scene.meshes[0];
+  EXPECT_LT(distance(atCorners(mesh, mesh.colourSets.at(0))[0], vec4(1, 0.2159, 0, 1)), 1e-4);
+}
+
+TEST_F(Obj, MapCoordinatesThatFloatsCantHoldGetAWarning) {
+  const auto warningsAt = [&](const std::string& x) {
+    return read("a.obj", "v " + x + "0.001 0 0\nv " + x + "1 0 0\nv " + x + "0 1 0\nf 1 2 3\n").warnings;
+  };
+  EXPECT_THAT(warningsAt("50000"), ElementsAre(HasSubstr("move the origin")));
+  EXPECT_THAT(warningsAt("50"), IsEmpty());
+}
+
 using Scan = Import;
 
 const std::string kPlyElements =
