@@ -1,5 +1,6 @@
 // Appends to the lists of selection. A workgroup adds up its threads first, because atomics on one word of global
 // memory run one at a time. All its threads must call startAppending, reserve and finishAppending together.
+#include "cull.glsl"
 
 shared uint reservedCounts[3];
 shared uint reservedStarts[3];

@@ -1,6 +1,5 @@
 #version 460
 // Starts a view's frame. The argument is 1 if last frame's cut may serve as occluders.
-#include "pass.glsl"
 #include "try.glsl"
 
 layout(local_size_x = VGEO_PASS_THREADS) in;

@@ -1,7 +1,6 @@
 #version 460
 // One thread a cell: lists those that may hold something to draw.
 #include "cull.glsl"
-#include "pass.glsl"
 
 layout(local_size_x = VGEO_PASS_THREADS) in;
 

@@ -1,7 +1,6 @@
 #version 460
 // One workgroup, after each full try. If the cut fits, the passes of later tries get nothing to do. If not, it picks a
 // threshold that should fit from the histogram of this try, and starts the next.
-#include "pass.glsl"
 #include "try.glsl"
 
 layout(local_size_x = VGEO_PASS_THREADS) in;

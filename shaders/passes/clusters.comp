@@ -1,8 +1,6 @@
 #version 460
 // One thread a candidate: the level test, the frustum and occlusion. All close calls about levels are made here.
 #include "append.glsl"
-#include "cull.glsl"
-#include "pass.glsl"
 
 layout(local_size_x = VGEO_PASS_THREADS) in;
 

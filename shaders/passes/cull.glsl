@@ -1,4 +1,5 @@
 // The tests that all passes of selection share. Spheres are relative to the camera's eye.
+#include "pass.glsl"
 
 struct Placed {
   uint slot;

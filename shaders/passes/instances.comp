@@ -4,8 +4,6 @@
 #include <vgeo/dither.glsl>
 
 #include "append.glsl"
-#include "cull.glsl"
-#include "pass.glsl"
 
 layout(local_size_x = VGEO_PASS_THREADS) in;
 

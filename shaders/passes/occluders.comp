@@ -2,7 +2,6 @@
 // One thread a cluster of last frame's cut: lists it as an occluder if it is solid, and this frame's tests would draw
 // it too. So whatever has moved, gone or changed its level since can't hide anything.
 #include "cull.glsl"
-#include "pass.glsl"
 
 layout(local_size_x = VGEO_PASS_THREADS) in;
 

@@ -2,8 +2,6 @@
 // 64 threads a node of a group tree, one for each grandchild, which halves the number of passes. Open nodes go to the
 // next pass, and the clusters of open groups to the cluster pass. The argument counts the passes.
 #include "append.glsl"
-#include "cull.glsl"
-#include "pass.glsl"
 
 layout(local_size_x = VGEO_PASS_THREADS) in;
 

@@ -1,4 +1,5 @@
 // One try at a cut: its start, and how full it left the lists. The workgroup has VGEO_PASS_THREADS threads.
+#include "pass.glsl"
 
 // Blending is off near one pixel, where a switch doesn't show.
 const float kBlendFromPx = 1.2;

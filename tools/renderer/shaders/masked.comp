@@ -1,6 +1,5 @@
 #version 460
 // The compute rasteriser with the alpha test.
-#include "material.glsl"
 #include "pixel_uv.glsl"
 
 bool covers(VgeoPixel pixel) {

@@ -1,4 +1,7 @@
 // The bindings, and the alpha test. The shader defines slotUv.
+#ifndef MATERIAL_GLSL
+#define MATERIAL_GLSL
+
 #extension GL_EXT_nonuniform_qualifier : require
 #include <vgeo/pixel.glsl>
 
@@ -41,3 +44,5 @@ bool passesAlphaTest(uint material, float vertexAlpha, float noise) {
   if (mode == ALPHA_BLEND) return alpha * materialOf(material).baseColour.a > noise;
   return alpha >= max(mix(materialOf(material).alphaCutoff, noise, min(lod, 1.0)), 1e-6);
 }
+
+#endif

@@ -1,4 +1,6 @@
 // slotUv for the compute path. The shader sets both of these first.
+#include "material.glsl"
+
 VgeoPixel currentPixel;
 VgeoUv firstUv;
 
