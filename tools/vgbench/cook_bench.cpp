@@ -82,7 +82,8 @@ class ScratchFolder {
 uint64_t sourceTrianglesOf(const std::filesystem::path& cooked) {
   const AssetReader reader = check(AssetReader::open(cooked));
   uint64_t triangles = 0;
-  for (const Cluster& cluster : reader.asset().clusters) triangles += cluster.producer == kNone ? cluster.triangleCount : 0;
+  for (const Cluster& cluster : reader.asset().clusters)
+    triangles += cluster.producer == kNone ? cluster.triangleCount : 0;
   return triangles;
 }
 
@@ -123,14 +124,15 @@ void timeCooks(const std::filesystem::path& model, const std::filesystem::path& 
   const auto best = [](const Contender& contender) { return std::ranges::min(contender.runs, {}, &Usage::seconds); };
   for (const Contender& contender : contenders) {
     const uint64_t peakBytes = std::ranges::max(contender.runs, {}, &Usage::peakBytes).peakBytes;
-    Row& row = rows.emplace_back(Row{{"model", model.filename().string()},
-                                     {"source_triangles", triangles},
-                                     {"command", contender.name},
-                                     {"seconds", best(contender).seconds},
-                                     {"cpu_seconds", best(contender).cpuSeconds},
-                                     {"time_over_first", best(contender).seconds / best(contenders[0]).seconds},
-                                     {"peak_bytes", peakBytes},
-                                     {"peak_bytes_per_triangle", static_cast<double>(peakBytes) / static_cast<double>(triangles)}});
+    Row& row = rows.emplace_back(
+        Row{{"model", model.filename().string()},
+            {"source_triangles", triangles},
+            {"command", contender.name},
+            {"seconds", best(contender).seconds},
+            {"cpu_seconds", best(contender).cpuSeconds},
+            {"time_over_first", best(contender).seconds / best(contenders[0]).seconds},
+            {"peak_bytes", peakBytes},
+            {"peak_bytes_per_triangle", static_cast<double>(peakBytes) / static_cast<double>(triangles)}});
     if (contender.threads == 0) continue;
     row.push_back({"threads", uint64_t{contender.threads}});
     row.push_back({"file_bytes", uint64_t{std::filesystem::file_size(output)}});
@@ -179,14 +181,9 @@ Row timeDecode(const Model& model, uint32_t repeats) {
     ourSeconds = std::min(ourSeconds, secondsOf(decodeOurs));
     plainSeconds = std::min(plainSeconds, secondsOf(decodePlain));
   }
-  return {{"model", model.name},
-          {"pages", uint64_t{pages.size()}},
-          {"pool_bytes", poolBytes},
-          {"stored_bytes", ourBytes},
-          {"zstd_stored_bytes", plainBytes},
-          {"decode_ms", ourSeconds * 1e3},
-          {"zstd_ms", plainSeconds * 1e3},
-          {"ratio", ourSeconds / plainSeconds}};
+  return {{"model", model.name},           {"pages", uint64_t{pages.size()}},   {"pool_bytes", poolBytes},
+          {"stored_bytes", ourBytes},      {"zstd_stored_bytes", plainBytes},   {"decode_ms", ourSeconds * 1e3},
+          {"zstd_ms", plainSeconds * 1e3}, {"ratio", ourSeconds / plainSeconds}};
 }
 
 }  // namespace

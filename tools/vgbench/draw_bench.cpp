@@ -109,7 +109,8 @@ void describeFrames(const std::vector<FrameStats>& frames, Row& row) {
                  static_cast<uint64_t>(over(1, [](const FrameStats& f) { return f.scene.streaming.refusedPages; }))});
   row.push_back({"cpu_ms", over(0.5, [](const FrameStats& f) { return f.cpuMs; })});
   for (size_t pass = 0; pass < frames[0].gpuMs.size(); ++pass) {
-    row.push_back({frames[0].gpuMs[pass].name + "_ms", over(0.5, [&](const FrameStats& f) { return f.gpuMs[pass].ms; })});
+    row.push_back(
+        {frames[0].gpuMs[pass].name + "_ms", over(0.5, [&](const FrameStats& f) { return f.gpuMs[pass].ms; })});
   }
   row.push_back({"total_p95_ms", over(0.95, [](const FrameStats& f) { return f.gpuMs.back().ms; })});
 }
@@ -235,7 +236,8 @@ std::vector<Row> benchStreaming(const Inputs& inputs, const DrawOptions& options
   row.push_back({"frames_to_settle_cold", pacer.framesToSettle(stage.renderer, stage.at(0))});
   std::vector<FrameStats> frames;
   frames.reserve(options.frames);
-  for (uint32_t frame = 0; frame < options.frames; ++frame) frames.push_back(pacer.render(stage.renderer, stage.at(frame)));
+  for (uint32_t frame = 0; frame < options.frames; ++frame)
+    frames.push_back(pacer.render(stage.renderer, stage.at(frame)));
   const uint64_t before = stage.renderer.stats().scene.streaming.uploadedPages;
   row.push_back({"frames_to_settle_teleport", pacer.framesToSettle(stage.renderer, stage.at(0, true))});
   const StreamingStats after = stage.renderer.stats().scene.streaming;

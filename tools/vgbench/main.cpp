@@ -17,7 +17,8 @@ constexpr int kExitUsage = 2;
 void describeInputs(CLI::App& command, Inputs& inputs) {
   std::vector<std::string> names;
   for (const samples::Sample& sample : samples::allSamples()) names.emplace_back(sample.name);
-  CLI::Option* files = command.add_option("files", inputs.files, "Models or .vgeo files. Without any, samples are generated");
+  CLI::Option* files =
+      command.add_option("files", inputs.files, "Models or .vgeo files. Without any, samples are generated");
   command.add_option("--sample", inputs.samples, "Which samples")
       ->delimiter(',')
       ->check(CLI::IsMember(names))
@@ -50,7 +51,9 @@ void describeFrames(CLI::App& command, DrawOptions& options) {
   command.add_option("--threshold", frame.selection.thresholdPx, "In pixels")
       ->check(CLI::NonNegativeNumber)
       ->capture_default_str();
-  command.add_option("--path", options.paths, "plain is instanced draws of full detail. Only `draw` measures more than the first")
+  command
+      .add_option("--path", options.paths,
+                  "plain is instanced draws of full detail. Only `draw` measures more than the first")
       ->delimiter(',')
       ->check(CLI::IsMember({"compute", "draw", "plain"}))
       ->capture_default_str();
@@ -65,7 +68,9 @@ void describeFrames(CLI::App& command, DrawOptions& options) {
   command.add_option("--max-triangles", frame.maxTriangles, "A larger cut is coarsened")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
-  command.add_option("--max-clusters", frame.maxClusters, "Likewise")->check(CLI::PositiveNumber)->capture_default_str();
+  command.add_option("--max-clusters", frame.maxClusters, "Likewise")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
   command.add_option("--device", options.gpu.deviceName, "Part of the name of the Vulkan device to use");
   command.add_flag("--validate", options.gpu.validation, "Use the Vulkan validation layer, and fail on any message");
 }
@@ -135,20 +140,26 @@ int run(int argc, char** argv) {
       "  vgbench cook --triangles 20000000 --threads 1,16 --command 'other-tool \"$1\"'");
 
   CLI::App* drawing = app.add_subcommand("draw", "GPU time of each pass, on a flight over a field of instances");
-  CLI::App* streaming = app.add_subcommand("stream", "The flight at 60 frames a second from a cold pool, then a teleport");
+  CLI::App* streaming =
+      app.add_subcommand("stream", "The flight at 60 frames a second from a cold pool, then a teleport");
   CLI::App* cpu = app.add_subcommand("cpu", "CPU time of a frame with few and with many meshes and instances");
-  CLI::App* cooking = app.add_subcommand("cook", "Time and peak memory of whole cooks, from the model to the written file");
+  CLI::App* cooking =
+      app.add_subcommand("cook", "Time and peak memory of whole cooks, from the model to the written file");
   CLI::App* decoding = app.add_subcommand("decode", "Page decoding on one thread, against zstd alone");
   for (CLI::App* command : {drawing, streaming, cooking, decoding}) describeInputs(*command, inputs);
   for (CLI::App* command : {drawing, streaming, cpu}) describeFrames(*command, draw);
   for (CLI::App* command : {drawing, streaming}) describeField(*command, draw);
-  cooking->add_option("--threads", cook.threads, "The thread counts to try. 0, the default, is every core")->delimiter(',');
+  cooking->add_option("--threads", cook.threads, "The thread counts to try. 0, the default, is every core")
+      ->delimiter(',');
   cooking->add_option("--command", cook.commands, "A shell command to time too. $1 is the model's path")
       ->allow_extra_args(false);
   for (CLI::App* command : {cooking, decoding}) {
-    command->add_option("--repeats", cook.repeats, "The fastest counts")->check(CLI::PositiveNumber)->capture_default_str();
+    command->add_option("--repeats", cook.repeats, "The fastest counts")
+        ->check(CLI::PositiveNumber)
+        ->capture_default_str();
   }
-  for (CLI::App* command : app.get_subcommands({})) command->add_flag("--json", json, "Print JSON in place of the table");
+  for (CLI::App* command : app.get_subcommands({}))
+    command->add_flag("--json", json, "Print JSON in place of the table");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

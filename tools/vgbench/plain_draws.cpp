@@ -39,7 +39,8 @@ std::array<Float4, 3> rowsOf(const Transform& instance, const Transform& placeme
 
 PlainDraws::PlainDraws(const Gpu& gpu, const std::vector<Model>& models, const Field& field, VkExtent2D size)
     : gpu_(gpu),
-      colour_(makeImage(gpu, size, kColourFormat, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT)),
+      colour_(
+          makeImage(gpu, size, kColourFormat, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT)),
       depth_(makeImage(gpu, size, kDepthFormat, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)),
       layout_(makePipelineLayout(gpu, VK_SHADER_STAGE_VERTEX_BIT, sizeof(Push))),
       pipeline_(makeGraphicsPipeline(gpu, {kVertex, kFragment, layout_.get()})),
