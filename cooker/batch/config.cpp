@@ -59,8 +59,9 @@ class TableReader {
     const toml::node* node = table_.get(key);
     if (!node) return std::nullopt;
     auto value = convert(*node);
-    if (!value) fail(node->source(), "\"" + std::string(key) + "\" must be " + expected);
-    return value;
+    if (value) return value;
+    const std::string given = node->is_string() ? ", not the text " + inQuotes(node->as_string()->get()) : "";
+    fail(node->source(), inQuotes(key) + " must be " + expected + given);
   }
 
   /// One of two words, or for "on" and "off" also true and false.

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "batch/outputs.h"
 #include "inspect/must.h"
 
 namespace vgeo {
@@ -13,7 +14,10 @@ namespace fs = std::filesystem;
 
 /// A file that was looked for and not found can't be listed, or the rule would always run. The folder that it would
 /// appear in stands for it, if that is the model's or inside it.
-std::set<std::string> prerequisitesOf(const Job& job, const Record& record) {
+std::set<std::string> prerequisitesOf(const Job& job, const Outcome& outcome) {
+  // After a failure the old output is still there, and must go on looking older than the file that broke it.
+  const Record record =
+      outcome.status == JobStatus::Failed ? readOutputRecord(job.output).value_or(outcome.record) : outcome.record;
   const fs::path folder = job.input.parent_path();
   std::set<std::string> paths{job.input.string()};
   for (const fs::path& config : job.configs) paths.insert(config.string());
@@ -52,7 +56,7 @@ void writeDepfile(const fs::path& path, std::span<const Job> jobs, std::span<con
   std::set<std::string> all;
   for (size_t index = 0; index < jobs.size(); ++index) {
     text += escapeForDepfile(jobs[index].output.string()) + ":";
-    for (const std::string& prerequisite : prerequisitesOf(jobs[index], outcomes[index].record)) {
+    for (const std::string& prerequisite : prerequisitesOf(jobs[index], outcomes[index])) {
       text += " \\\n  " + escapeForDepfile(prerequisite);
       all.insert(prerequisite);
     }

@@ -42,7 +42,8 @@ void saveOutputRecord(const Job& job, Record& record, const std::optional<Record
   if (record == stored) return;
   const fs::path path = recordPath(job.output);
   std::error_code error;
-  if (!stored) fs::create_directory(path.parent_path(), error);
+  // A new file, since ext4 flushes one that is truncated and written again.
+  if (!fs::remove(path, error)) fs::create_directory(path.parent_path(), error);
   std::ofstream(path, std::ios::binary) << encodeRecord(record);
 }
 

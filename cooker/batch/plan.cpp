@@ -70,7 +70,7 @@ class Planner {
         outputIsFile_(lowerCase(options.output.extension().string()) == kExtension &&
                       !fs::is_directory(options.output)) {
     if (options.output.empty() || outputIsFile_) return;
-    if (fs::exists(options.output) && !fs::is_directory(options.output)) {
+    if ((fs::exists(options.output) || isModelPath(options.output)) && !fs::is_directory(options.output)) {
       throw UsageError(options.output.string() + ": the output must be a .vgeo file or a folder");
     }
     plan_.outputFolders.push_back(options.output);

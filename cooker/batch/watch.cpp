@@ -10,13 +10,16 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto kPollInterval = std::chrono::milliseconds(200);
+constexpr Clock::duration kShortestPause = std::chrono::milliseconds(200);
+/// The pause over the time of a search, so that watching a huge tree takes a small share of a core.
+constexpr int kPausePerSearch = 10;
 
 /// All that may change how a job ends.
 struct Sight {
   std::map<fs::path, Stamp> files;
   std::string settings;
   Budgets budgets;
+  bool hasOutput = false;
   bool operator==(const Sight&) const = default;
 };
 
@@ -32,7 +35,9 @@ class Watcher {
   Watcher(BatchOptions options, double settleSeconds, const WatchObserver& observer)
       : options_(std::move(options)), settleTime_(settleSeconds), observer_(observer) {}
 
-  void poll() {
+  /// Gives the time that it spent looking.
+  Clock::duration poll() {
+    const Clock::time_point start = Clock::now();
     const Plan plan = makePlan(options_.plan);
     std::map<fs::path, Watched> current;
     std::vector<Job> ready;
@@ -43,7 +48,9 @@ class Watcher {
     }
     const bool modelsAreGone = !watched_.empty();
     watched_ = std::move(current);
+    const Clock::duration searchTime = Clock::now() - start;
     if (!ready.empty() || modelsAreGone) runRound(plan, ready);
+    return searchTime;
   }
 
  private:
@@ -52,19 +59,23 @@ class Watcher {
     constexpr int kDepth = 1;  // Far enough for a folder of textures.
     std::error_code error;
     const fs::path folder = model.has_parent_path() ? model.parent_path() : ".";
-    for (fs::recursive_directory_iterator file(folder, error); !error && file != end(file); file.increment(error)) {
+    for (fs::recursive_directory_iterator file(folder, fs::directory_options::skip_permission_denied, error);
+         file != end(file); file.increment(error)) {
       const fs::path extension = file->path().extension();
       const bool hidden = file->path().filename().string().starts_with('.');
       if (hidden || file.depth() == kDepth) file.disable_recursion_pending();
       const bool isOurs = extension == ".vgeo" || file->path().filename() == options_.job.report.filename();
-      const bool isLog = extension == ".log" || extension == ".txt" || extension == ".out";
-      if (!hidden && !isOurs && !isLog && file->is_regular_file(error))
-        sight.files[file->path()] = stampOf(file->path());
+      // One that is still being written may be this program's own log.
+      if (hidden || isOurs || !file->is_regular_file(error) || isOpenForWriting(file->path())) continue;
+      sight.files[file->path()] = stampOf(file->path());
     }
   }
 
   [[nodiscard]] Sight look(const Job& job, const std::optional<Outcome>& outcome) const {
-    Sight sight{{{job.input, stampOf(job.input)}}, describeSettings(job.settings.cook), job.settings.budgets};
+    Sight sight{{{job.input, stampOf(job.input)}},
+                describeSettings(job.settings.cook),
+                job.settings.budgets,
+                stampOf(job.output) != Stamp{}};
     if (!outcome) return sight;
     if (outcome->record.dependencies.empty()) addNeighbours(job.input, sight);
     for (const Dependency& dependency : outcome->record.dependencies) {
@@ -115,14 +126,18 @@ class Watcher {
 
 void watch(const BatchOptions& options, double settleSeconds, const WatchObserver& observer) {
   Watcher watcher(options, settleSeconds, observer);
-  for (std::string lastError; !interrupted(); std::this_thread::sleep_for(kPollInterval)) {
+  std::string lastError;
+  while (!interrupted()) {
+    Clock::duration pause = kShortestPause;
     try {
-      watcher.poll();
+      pause = std::max(pause, kPausePerSearch * watcher.poll());
       lastError.clear();
     } catch (const std::runtime_error& error) {
       if (lastError != error.what()) observer.onError(error.what());
       lastError = error.what();
     }
+    for (; pause > Clock::duration::zero() && !interrupted(); pause -= kShortestPause)
+      std::this_thread::sleep_for(kShortestPause);
   }
 }
 

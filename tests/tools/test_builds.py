@@ -64,6 +64,10 @@ def test_a_makefile_settles_after_each_change() -> None:
         run("make", "--question", expect=1)
         run("make")
         run("make", "--question")
+    let_the_clock_tick()
+    write("a.bin", "cut short")
+    for _ in range(2):
+        run("make", expect=2)
 
 
 def test_the_ci_job_restores_its_cache_and_gates() -> None:

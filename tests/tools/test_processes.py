@@ -99,7 +99,7 @@ def test_a_terminal_gets_bars_with_the_stage_then_a_table(start: Start) -> None:
 
 
 def test_watching_cooks_each_finished_export(start: Start) -> None:
-    log = Path("watch.log")
+    log = Path("art/watch.log")
     write_model("art/a.gltf", texture="soil.png")
     write_png("art/soil.png", 1)
     with log.open("w") as file:
@@ -123,6 +123,8 @@ def test_watching_cooks_each_finished_export(start: Start) -> None:
 
     write_model("staging/c.gltf").rename("art/c.gltf")
     wait_for("error: art/c.gltf")
+    time.sleep(0.8)
+    assert log.read_text().count("error: art/c.gltf") == 1
     Path("staging/c.bin").rename("art/c.bin")
     wait_for("cooked art/c.gltf")
 
@@ -132,6 +134,8 @@ def test_watching_cooks_each_finished_export(start: Start) -> None:
     wait_for("cooked art/a.gltf", 3)
     Path("art/b.obj").unlink()
     wait_for("pruned out/b.vgeo")
+    Path("out/a.vgeo").unlink()
+    wait_for("cooked art/a.gltf", 4)
     assert log.read_text().count("cooked art/c.gltf") == 1
     process.send_signal(signal.SIGINT)
     assert process.wait() == 0

@@ -4,6 +4,7 @@
 #include "batch/watch.h"
 #include "commands.h"
 #include "console.h"
+#include "import/import.h"
 #include "inspect/text.h"
 #include "json_output.h"
 
@@ -115,6 +116,10 @@ int runWatch(const CookCommand& command) {
 }  // namespace
 
 int run(const CookCommand& command) {
+  // With its value forgotten, such a flag takes the first input as the file to write.
+  for (const fs::path& path : {command.batch.job.report, command.batch.depfile}) {
+    if (isModelPath(path)) throw UsageError(path.string() + " is a model's name; give --report and --depfile another");
+  }
   catchInterrupts();
   if (command.watch) return runWatch(command);
   const auto start = std::chrono::steady_clock::now();

@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "console.h"
 #include "import/import.h"
+#include "import/text.h"
 #include "inspect/extract.h"
 #include "inspect/glb_writer.h"
 #include "inspect/must.h"
@@ -135,6 +136,8 @@ int run(const VerifyCommand& command) {
 }
 
 int run(const ExtractCommand& command) {
+  if (lowerCase(command.output.extension().string()) != ".glb")
+    throw UsageError(command.output.string() + ": the output must be a .glb file");
   const AssetReader reader = must(AssetReader::open(command.file));
   const Asset& asset = reader.asset();
   if (asset.placements.empty()) throw CookError(command.file.string() + ": no mesh is placed");

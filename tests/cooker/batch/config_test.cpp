@@ -89,6 +89,7 @@ TEST(Config, NamesTheLineAndTheCureForAMistake) {
       {"[[rule]]\nmerge = true", ":1: this table needs a \"match\""},
       {"precision = -1", "must be a length in metres"},
       {"precision = nan", "must be a length in metres"},
+      {"precision = '0.1'", "not the text \"0.1\""},
       {"precision = true", "must be a length in metres"},
       {"max-triangles = -5", "must be a whole number"},
       {"max-size = '5 parsecs'", "must be a size"},
