@@ -99,6 +99,7 @@ glm::dvec3 mergedOrigin(const SourceScene& scene) {
 
 void dropEmptyMeshes(SourceScene& scene) {
   std::vector<uint32_t> newIndex;
+  newIndex.reserve(scene.meshes.size());
   uint32_t kept = 0;
   for (const SourceMesh& mesh : scene.meshes) newIndex.push_back(mesh.indices.empty() ? kNone : kept++);
   std::erase_if(scene.meshes, [](const SourceMesh& mesh) { return mesh.indices.empty(); });

@@ -12,7 +12,7 @@ namespace {
 constexpr float kUnstatedRoughness = 0.5F;
 
 template <class T>
-T property(const aiMaterial& source, const char* key, unsigned type, unsigned index, T fallback) {
+T property(const aiMaterial& source, const char* key, unsigned type, unsigned index, const T& fallback) {
   T value = fallback;
   return source.Get(key, type, index, value) == aiReturn_SUCCESS ? value : fallback;
 }

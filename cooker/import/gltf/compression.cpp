@@ -104,10 +104,11 @@ DracoMesh::~DracoMesh() = default;
 
 Elements DracoMesh::indices() const {
   constexpr size_t kFaceBytes = 3 * sizeof(uint32_t);
-  static_assert(sizeof(draco::Mesh::Face) == kFaceBytes);
   std::vector<uint8_t> bytes(mesh_->num_faces() * kFaceBytes);
   for (uint32_t face = 0; face < mesh_->num_faces(); ++face) {
-    std::memcpy(&bytes[face * kFaceBytes], mesh_->face(draco::FaceIndex(face)).data(), kFaceBytes);
+    const auto& [a, b, c] = mesh_->face(draco::FaceIndex(face));
+    const std::array<uint32_t, 3> corners{a.value(), b.value(), c.value()};
+    std::memcpy(&bytes[face * kFaceBytes], corners.data(), kFaceBytes);
   }
   return elementsIn(std::move(bytes), Component::Uint32, 1);
 }
