@@ -95,6 +95,17 @@ glm::dvec3 mergedOrigin(const SourceScene& scene) {
   return glm::round(point / kStepMetres) * kStepMetres + 0.0;
 }
 
+/// For a mesh whose placements scale it by `least` to `most`.
+double scaleToBake(double least, double most, double unitMetres) {
+  if (most <= least * (1 + kScaleTolerance)) return most;
+  // Artists vary a copy's size by less than this. More is an exporter's doing.
+  constexpr double kArtistsRange = 10;
+  for (const double scale : {unitMetres, 1.0}) {
+    if (least <= scale * kArtistsRange && most >= scale / kArtistsRange) return scale;
+  }
+  return most;
+}
+
 }  // namespace
 
 void dropEmptyMeshes(SourceScene& scene) {
@@ -119,7 +130,7 @@ void bakeScale(SourceScene& scene, double unitMetres) {
   }
   std::vector<double> scales(scene.meshes.size(), 1);
   for (size_t m = 0; m < scene.meshes.size(); ++m) {
-    const double scale = most[m] <= least[m] * (1 + kScaleTolerance) ? most[m] : unitMetres;
+    const double scale = scaleToBake(least[m], most[m], unitMetres);
     if (std::abs(scale - 1) <= kScaleTolerance) continue;
     scales[m] = scale;
     SourceMesh& mesh = scene.meshes[m];

@@ -8,8 +8,9 @@ namespace vgeo {
 /// Removes the meshes without a triangle, and their placements.
 void dropEmptyMeshes(SourceScene& scene);
 
-/// Moves scale from placements into vertices, so that mesh space is in metres: the scale that all of a mesh's
-/// placements share, or else `unitMetres`. Exporters leave unit conversions and dequantisation in nodes.
+/// Moves scale from placements into vertices, so that mesh space is in metres: exporters leave unit conversions and
+/// dequantisation in nodes. That is the scale that a mesh's placements share or, where they differ, one near them all:
+/// `unitMetres` if that is.
 void bakeScale(SourceScene& scene, double unitMetres);
 
 /// Replaces all meshes by one that holds every placed copy.

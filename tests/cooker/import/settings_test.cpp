@@ -92,6 +92,18 @@ TEST_F(Nodes, CamerasEmptyHiddenAndCollapsedNodesAreSkippedWithANote) {
                                             HasSubstr("hidden nodes: \"hidden\""), HasSubstr("0: \"collapsed\"")));
 }
 
+TEST_F(Nodes, MeshSpaceIsNearMetresWhenCopiesDifferInScale) {
+  add("a");
+  add("b");
+  const auto meshWidthWith = [&](const char* first, const char* second) {
+    const SourceScene scene = read(file.set("/nodes/0/scale", first).set("/nodes/1/scale", second)).scene;
+    EXPECT_TRUE(reaches(scene, 0, {std::stod(first + 1), 0, 0}));
+    return atCorners(scene.meshes[0], scene.meshes[0].positions)[1].x;
+  };
+  EXPECT_EQ(meshWidthWith("[0.5, 0.5, 0.5]", "[3, 2, 3]"), 1);
+  EXPECT_EQ(meshWidthWith("[100, 100, 100]", "[120, 120, 120]"), 120);
+}
+
 TEST_F(Nodes, MergeBakesMirroredAndDistantCopiesIntoOneMesh) {
   add("a");
   add("b");
