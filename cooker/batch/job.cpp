@@ -138,8 +138,8 @@ class JobRun {
   bool takeCached(const std::string& recipe) {
     if (options_.cache.empty()) return false;
     std::optional<Product> found = findInCache(options_.cache, recipe, job_.input, files_);
-    if (found) product_ = *std::move(found);
     outcome_.fromCache = found.has_value();
+    if (found) product_ = *std::move(found);
     return outcome_.fromCache;
   }
 

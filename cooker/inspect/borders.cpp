@@ -15,7 +15,7 @@ void reduce(Border& edges) {
   size_t kept = 0;
   for (size_t next = 0; next < edges.size();) {
     BorderEdge sum = edges[next];
-    while (++next < edges.size() && edges[next].ends == sum.ends) sum.count += edges[next].count;
+    for (++next; next < edges.size() && edges[next].ends == sum.ends; ++next) sum.count += edges[next].count;
     if (sum.count != 0) edges[kept++] = sum;
   }
   edges.resize(kept);

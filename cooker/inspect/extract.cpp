@@ -139,7 +139,8 @@ AssetLook readLook(const AssetReader& reader, const std::filesystem::path& image
   std::vector<uint32_t> numbers;
   for (const Image& image : reader.asset().images) {
     Result<std::vector<uint8_t>> bytes = readImage(reader, image, imageFolder, known);
-    SourceImage read{image.path, image.mimeType, bytes ? *std::move(bytes) : std::vector<uint8_t>()};
+    SourceImage read{image.path, image.mimeType, {}};
+    if (bytes) read.bytes.swap(*bytes);
     const bool usable = bytes && (isPlainImage(read) || decodeImage(read.bytes));
     numbers.push_back(usable ? static_cast<uint32_t>(look.images.size()) : kNone);
     if (usable) {

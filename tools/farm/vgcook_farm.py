@@ -40,6 +40,15 @@ class FarmError(Exception):
         self.exit_code = exit_code
 
 
+def import_dask() -> Any:
+    """Imported late: it takes a second, and a run with nothing to cook doesn't need it."""
+    try:
+        import distributed
+    except ImportError:
+        raise FarmError("vgcook-farm needs Dask: install the Python package 'distributed'") from None
+    return distributed
+
+
 # These two functions run on workers. Dask sends their code along, so workers need no copy of this file.
 
 
@@ -170,12 +179,10 @@ class Dispatcher:
         return [worker.probe for worker in self.workers.values() if worker.probe is not None]
 
     def wait(self) -> None:
-        import distributed
-
         futures = [job.future for job in self.running] + self.probes()
         if futures:
-            with contextlib.suppress(TimeoutError, distributed.CancelledError):
-                distributed.wait(futures, timeout=POLL_SECONDS, return_when="FIRST_COMPLETED")
+            with contextlib.suppress(TimeoutError, import_dask().CancelledError):
+                import_dask().wait(futures, timeout=POLL_SECONDS, return_when="FIRST_COMPLETED")
         elif self.queue:
             time.sleep(POLL_SECONDS)
 
@@ -263,11 +270,7 @@ class Dispatcher:
 
 @contextlib.contextmanager
 def connect(options: argparse.Namespace) -> Iterator[Any]:
-    try:
-        import distributed
-    except ImportError:
-        raise FarmError("vgcook-farm needs Dask: install the Python package 'distributed'") from None
-    dask: Any = distributed
+    dask = import_dask()
     logging.getLogger("distributed").setLevel(logging.ERROR)
     with contextlib.ExitStack() as stack:
         if options.scheduler:

@@ -3,6 +3,7 @@
 
 #include "commands.h"
 #include "console.h"
+#include "import/text.h"
 #include "json_output.h"
 
 namespace vgeo::vgcook {
@@ -27,7 +28,7 @@ CLI::Option* addParsed(CLI::App& app, const std::string& name, const std::string
                        const std::function<bool(const std::string&)>& store) {
   const auto storeAll = [=](const CLI::results_t& texts) {
     for (const std::string& text : texts) {
-      if (!store(text)) throw CLI::ValidationError(name, "\"" + text + "\" is no valid " + form);
+      if (!store(text)) throw CLI::ValidationError(name, inQuotes(text).append(" is no valid ").append(form));
     }
     return true;
   };
@@ -37,7 +38,7 @@ CLI::Option* addParsed(CLI::App& app, const std::string& name, const std::string
 /// Refuses NaN and numbers outside the range, which unsigned parsing would wrap.
 template <class Number>
 bool parseNumber(const std::string& text, Number& number, double least = 0,
-                 double most = std::numeric_limits<Number>::max()) {
+                 double most = static_cast<double>(std::numeric_limits<Number>::max())) {
   char* end = nullptr;
   const double value = std::strtod(text.c_str(), &end);
   if (text.empty() || *end != 0 || !(value >= least && value <= most)) return false;

@@ -48,7 +48,7 @@ glm::dvec3 placed(const SourceScene& scene, size_t placement, size_t corner) {
 
 Transform scaled(double scale) { return {{{{scale, 0, 0, 0}, {0, scale, 0, 0}, {0, 0, scale, 0}}}}; }
 
-SourceImage png(const std::string& path, Bitmap bitmap) { return {path, "image/png", encodePng(bitmap)}; }
+SourceImage png(const std::string& path, const Bitmap& bitmap) { return {path, "image/png", encodePng(bitmap)}; }
 
 TEST(GlbWriter, KeepsGeometryAttributesAndMaterials) {
   SourceScene scene = makeSheet(2);
