@@ -47,9 +47,9 @@ class Builder {
               .levels = {sizeOf(asset_.levels)},
               .groups = {sizeOf(asset_.groups)},
               .clusters = {sizeOf(asset_.clusters)}};
-    std::vector<Loose> loose;
+    std::vector<Loose> loose(sourceClusters);
     for (uint32_t i = 0; i < sourceClusters; ++i) {
-      loose.push_back({kNone, 10.F * i / sourceClusters, 10.F * (i + 1) / sourceClusters});
+      loose[i] = {kNone, 10.F * i / sourceClusters, 10.F * (i + 1) / sourceClusters};
     }
     while (!loose.empty()) loose = addLevel(loose, mesh.levels.count++);
     mesh.groups.count = sizeOf(asset_.groups) - mesh.groups.first;

@@ -154,8 +154,8 @@ class Garden {
     const uint32_t red = adoptTree({0.85F, 0.13F, 0.05F, 1});
     place(green, {-11.5F, 0, -3}, glm::vec3(1.1F));
     place(gold, {-6.5F, 0, -10}, glm::vec3(1.15F));
-    place(green, {-2, 0, -14}, glm::vec3(1.25F));
-    place(green, {6, 0, -11}, glm::vec3(1.15F));
+    place(green, {1, 0, -14.5F}, glm::vec3(1.25F));
+    place(green, {7, 0, -10.5F}, glm::vec3(1.15F));
     place(red, {9.5F, 0, -3.5F}, glm::vec3(0.8F));
     place(gold, {13.5F, 0, -6.5F}, glm::vec3(0.7F));
     place(green, {-13, 0, 5}, glm::vec3(0.65F));
