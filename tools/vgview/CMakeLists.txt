@@ -1,6 +1,3 @@
-if(NOT TARGET vgeo::renderer)
-  return()
-endif()
 find_package(glfw3 REQUIRED)
 find_package(imgui REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -69,8 +69,8 @@ class Interface {
   Interface(GLFWwindow* window, const Gpu& gpu, VkFormat format) : device_(gpu.device()) {
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
-    ImGui::GetStyle().FontScaleDpi = ImGui_ImplGlfw_GetContentScaleForWindow(window);
     ImGui_ImplGlfw_InitForVulkan(window, true);
+    ImGui::GetStyle().FontScaleDpi = ImGui_ImplGlfw_GetContentScaleForWindow(window);
     ImGui_ImplVulkan_InitInfo info{.ApiVersion = VK_API_VERSION_1_3,
                                    .Instance = gpu.instance(),
                                    .PhysicalDevice = gpu.physicalDevice(),
