@@ -1,4 +1,6 @@
 add_subdirectory(generator)
 if(VGEO_VULKAN)
   add_subdirectory(embed)
+  vgeo_compile_options(vgeo_embed)
+  set_target_properties(vgeo_embed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
