@@ -1,0 +1,90 @@
+"""The archive, unpacked somewhere else: its tools run with no environment, and projects build against it."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+from harness import BIN, ROOT, run
+from pictures import read_png, read_ppm
+
+# All that the tools get. The test machine's Vulkan driver is not the archive's business.
+BARE = {"VK_DRIVER_FILES": os.environ.get("VK_DRIVER_FILES", "")}
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("archive")
+    run("cpack", "--config", BIN.parent / "CPackConfig.cmake", "-B", folder / "packed")
+    (archive,) = (folder / "packed").glob("vgeo-*.tar.gz")
+    moved = folder / "some where"
+    moved.mkdir()
+    run("tar", "--extract", "--file", archive, "--directory", moved, "--strip-components=1")
+    run("cmake", "-E", "rm", "-r", folder / "packed")
+    return moved
+
+
+@pytest.fixture(scope="module")
+def work(prefix: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("work")
+    samples = ["--sample", "rock", "--sample", "palm", "--triangles", 20000, "--texture-size", 16]
+    run(prefix / "bin/vgsamples", folder / "models", *samples, env=BARE)
+    run(prefix / "bin/vgcook", folder / "models/rock.glb", "-o", folder / "rock.vgeo", env=BARE)
+    return folder
+
+
+def build_project(source: Path, build: Path, prefix: Path, *options: str) -> None:
+    run("cmake", "-S", source, "-B", build, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}", *options)
+    run("cmake", "--build", build, "--parallel", 2)
+
+
+def test_the_tools_run_with_no_environment(prefix: Path, work: Path) -> None:
+    run(prefix / "bin/vgcook", "verify", work / "rock.vgeo", env=BARE)
+    run(prefix / "bin/vgview", work / "rock.vgeo", "--screenshot", work / "rock.png", "--size", "48x32", env=BARE)
+    assert len(set(read_png(work / "rock.png").pixels)) > 20
+    run(prefix / "bin/vgbench", "--help", env=BARE)
+
+
+def test_every_library_comes_from_the_archive_or_the_system(prefix: Path) -> None:
+    for program in ("vgcook", "vgview", "vgbench", "vgsamples"):
+        log = run(prefix / "bin" / program, "--help", env={"LD_DEBUG": "libs"}).stderr
+        loaded = [Path(path).resolve() for path in re.findall(r"calling init: (.+)", log)]
+        foreign = [path for path in loaded if not path.is_relative_to(prefix)]
+        assert len(foreign) < len(loaded)
+        assert {path.name.split(".")[0].split("-")[0] for path in foreign} <= {
+            "ld",
+            "libc",
+            "libdl",
+            "libm",
+            "libpthread",
+            "libresolv",
+            "librt",
+        }
+
+
+def test_the_package_names_no_folder_of_this_machine(prefix: Path) -> None:
+    for path in prefix.glob("lib*/cmake/vgeo/*"):
+        assert str(ROOT) not in path.read_text() and os.environ["CONDA_PREFIX"] not in path.read_text(), path
+
+
+def test_the_embed_sample_builds_against_it(prefix: Path, work: Path) -> None:
+    build_project(ROOT / "samples/embed", work / "embed", prefix)
+    run(work / "embed/vgeo_embed", work / "rock.vgeo", work / "embed.ppm")
+    assert len(set(read_ppm(work / "embed.ppm").pixels)) > 100
+
+
+def test_a_program_uses_the_whole_api_and_a_build_cooks(prefix: Path, work: Path) -> None:
+    build_project(Path(__file__).parent / "api", work / "api", prefix, f"-DMODELS={work / 'models'}")
+    run(work / "api/vgeo_api", work / "models/rock.glb", work)
+    run(prefix / "bin/vgcook", "info", work / "api/cooked/palm.vgeo")
+
+
+def test_the_cut_library_needs_no_vulkan(prefix: Path, tmp_path: Path) -> None:
+    (tmp_path / "main.cpp").write_text("#include <vgeo/cut.h>\nint main() { return vgeo::stretchBound({}) != 1; }\n")
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.28)\nproject(server LANGUAGES CXX)\n"
+        "find_package(vgeo 1 REQUIRED COMPONENTS cut)\n"
+        "add_executable(server main.cpp)\ntarget_link_libraries(server vgeo::cut)\n"
+    )
+    build_project(tmp_path, tmp_path / "build", prefix, "-DCMAKE_DISABLE_FIND_PACKAGE_Vulkan=ON")
+    run(tmp_path / "build/server")

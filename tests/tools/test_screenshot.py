@@ -1,0 +1,93 @@
+"""vgview's command line, with no display."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import pytest
+from harness import BIN, run
+from pictures import Picture, cook_sample, read_png
+
+NO_DISPLAY = {name: value for name, value in os.environ.items() if "DISPLAY" not in name} | {"XDG_RUNTIME_DIR": ""}
+
+
+@pytest.fixture(scope="module")
+def rock(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return cook_sample(tmp_path_factory.mktemp("rock"), "rock", 12 * 40 * 40)
+
+
+def shoot(asset: Path, *flags: object) -> tuple[Picture, dict[str, Any]]:
+    out = asset.parent / "new folder" / "shot.png"
+    done = run(
+        BIN / "vgview", asset, "--screenshot", out, "--size", "97x61", "--json", "--validate", *flags, env=NO_DISPLAY
+    )
+    return read_png(out), json.loads(done.stdout)
+
+
+def covered(picture: Picture) -> set[tuple[int, int]]:
+    return {(i % picture.width, i // picture.width) for i, pixel in enumerate(picture.pixels) if pixel[3] > 127}
+
+
+def test_the_default_camera_frames_the_scene_and_the_figures_are_reported(rock: Path) -> None:
+    picture, facts = shoot(rock, "--frames", 9)
+    assert (picture.width, picture.height) == (97, 61)
+    assert len(covered(picture)) > 0.08 * len(picture.pixels)
+    assert all(0 < x < 96 and 0 < y < 60 for x, y in covered(picture))
+    assert facts["device"] and facts["frames"] >= 9 and facts["threshold_px"] == 1
+    assert 0 < facts["drawn_clusters"] < facts["drawn_triangles"] < 12 * 40 * 40
+    assert facts["resident_bytes"] > 0 and facts["cpu_ms"] > 0 and "selection" in facts["gpu_ms"]
+
+
+def test_threshold_zero_is_full_detail_and_a_small_draw_buffer_coarsens_it(rock: Path) -> None:
+    assert shoot(rock, "--threshold", 0, "--occlusion", "off")[1]["drawn_triangles"] == 12 * 40 * 40
+    _, facts = shoot(rock, "--threshold", 0, "--max-triangles", 2000)
+    assert 0 < facts["drawn_triangles"] <= 2000
+    assert facts["threshold_px"] > 0
+
+
+def test_a_grid_has_a_flat_colour_for_each_copy_that_is_the_same_in_every_run(rock: Path) -> None:
+    first, second = (shoot(rock, "--grid", 3, "--mode", "instances", "--path", "compute")[0] for _ in range(2))
+    assert len({pixel for pixel in first.pixels if pixel[3] > 0}) == 9
+    assert first == second
+
+
+def test_eye_and_target_aim_the_camera(rock: Path) -> None:
+    picture, _ = shoot(rock, "--eye=-3,0.5,9", "--target", "-3,0.5,0", "--mode", "levels")
+    assert covered(picture) and all(x > 48 for x, _ in covered(picture))
+
+
+def test_supersampling_keeps_the_size_and_softens_edges(rock: Path) -> None:
+    picture, _ = shoot(rock, "--supersample", 3)
+    assert (picture.width, picture.height) == (97, 61)
+    assert any(0 < pixel[3] < 255 for pixel in picture.pixels)
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [
+        "--size=12",
+        "--size=0x9",
+        "--size=9x9000",
+        "--eye=1,2",
+        "--eye=1,2,nan",
+        "--mode=pretty",
+        "--threshold=-1",
+        "--grid=0",
+    ],
+)
+def test_wrong_usage_names_the_flag(rock: Path, flag: str) -> None:
+    done = run(BIN / "vgview", rock, "--screenshot", rock.parent / "unused.png", flag, expect=2)
+    assert flag.split("=")[0] in done.stderr
+
+
+def test_a_bad_input_is_named_and_leaves_an_earlier_picture(rock: Path, tmp_path: Path) -> None:
+    (tmp_path / "shot.png").write_text("earlier")
+    for bad in (tmp_path / "missing.vgeo", rock.with_suffix(".glb")):
+        done = run(BIN / "vgview", bad, "--screenshot", tmp_path / "shot.png", "--json", expect=1)
+        assert bad.name in done.stderr and done.stdout == ""
+    assert (tmp_path / "shot.png").read_text() == "earlier"
+
+
+def test_with_no_display_it_suggests_a_screenshot(rock: Path) -> None:
+    assert "--screenshot" in run(BIN / "vgview", rock, expect=1, env=NO_DISPLAY).stderr

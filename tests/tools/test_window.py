@@ -1,0 +1,97 @@
+"""vgview's window on a private X server, driven by mouse and keys and judged by what the screen shows."""
+
+import json
+import os
+import shutil
+import struct
+import subprocess
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import pytest
+from harness import BIN, Start, run, wait_until
+from pictures import cook_sample
+
+pytestmark = pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
+
+WIDTH, HEIGHT = 1000, 600
+PANEL_WIDTH = 400
+
+
+@dataclass
+class Screen:
+    env: dict[str, str] = field(repr=False)
+    dump: Path
+
+    def act(self, words: str) -> None:
+        run("xdotool", *words.split(), env=self.env)
+
+    def cells(self, left: int, right: int) -> dict[tuple[int, int], bytes]:
+        """Every fourth pixel, from the server's frame buffer in XWD format."""
+        data = self.dump.read_bytes()
+        start = struct.unpack_from(">I", data, 0)[0] + 12 * struct.unpack_from(">I", data, 76)[0]
+        places = ((x, y, start + 4 * (y * WIDTH + x)) for y in range(0, HEIGHT, 4) for x in range(left, right, 4))
+        return {(x, y): data[at : at + 3] for x, y, at in places}
+
+    def model(self) -> set[tuple[int, int]]:
+        """Where the model shows, beside the panel. A debug mode's background is black."""
+        return {place for place, colour in self.cells(PANEL_WIDTH, WIDTH).items() if any(colour)}
+
+    def changes(self, action: Callable[[], object]) -> None:
+        before = self.model()
+        action()
+        wait_until(lambda: len(self.model() ^ before) > 0.1 * len(before))
+
+
+@pytest.fixture
+def screen(start: Start, tmp_path: Path) -> Iterator[Screen]:
+    display = ["-displayfd", 1, "-nolisten", "tcp", "-screen", 0, f"{WIDTH}x{HEIGHT}x24", "-fbdir", tmp_path]
+    server = start("Xvfb", *display, "-noreset", "-nocursor", stdout=subprocess.PIPE)
+    env = {name: value for name, value in os.environ.items() if name != "WAYLAND_DISPLAY"}
+    env |= {"DISPLAY": f":{server.stdout.readline().strip()}", "XDG_SESSION_TYPE": "x11"}
+    yield Screen(env, tmp_path / "Xvfb_screen0")
+    server.terminate()  # So that it removes its socket.
+    server.wait()
+
+
+def test_looking_around_cooking_again_and_resizing(start: Start, screen: Screen, tmp_path: Path) -> None:
+    shown = cook_sample(tmp_path, "rock", 2000)
+    palm = cook_sample(tmp_path, "palm", 2000)
+    flags = ["--size", f"{WIDTH}x{HEIGHT}", "--mode", "instances", "--json", "--validate"]
+    log = tmp_path / "log"
+    with log.open("w") as errors:
+        viewer = start(BIN / "vgview", shown, *flags, env=screen.env, stdout=subprocess.PIPE, stderr=errors)
+    wait_until(lambda: len(screen.model()) > 500)
+    wait_until(lambda: len(set(screen.cells(0, PANEL_WIDTH // 2).values())) > 10)
+    framed = screen.model()
+
+    def is_framed() -> bool:
+        return len(screen.model() ^ framed) < 0.03 * len(framed)
+
+    screen.act("mousemove 900 100 search --name vgview windowfocus")
+    for gesture in ("click --repeat 3 4", "mousedown 1 sleep 0.5 mousemove 700 400 sleep 0.5 mouseup 1", "keydown s"):
+        screen.changes(partial(screen.act, gesture))
+        screen.act("keyup s key f")
+        wait_until(is_framed)
+
+    (tmp_path / "junk").write_text("half a cook")
+    (tmp_path / "junk").replace(shown)
+    wait_until(lambda: "the earlier version stays" in log.read_text())
+    assert is_framed()
+    screen.changes(lambda: palm.replace(shown))
+    assert "reloaded" in log.read_text()
+    screen.changes(lambda: screen.act("search --name vgview windowsize 951 333"))
+
+    screen.act("key Escape")
+    output, _ = viewer.communicate(timeout=60)
+    assert viewer.returncode == 0, log.read_text()
+    assert json.loads(output)["drawn_triangles"] > 0
+
+
+def test_an_empty_window_closes_after_its_frames(screen: Screen) -> None:
+    facts = json.loads(
+        run(BIN / "vgview", "--frames", 3, "--size", "320x200", "--json", "--validate", env=screen.env).stdout
+    )
+    assert (facts["frames"], facts["drawn_triangles"]) == (3, 0)

@@ -1,0 +1,92 @@
+# What other projects see: vgeo::cooker, vgeo_cook(), the install rules, the CMake package and the archive.
+
+option(VGEO_INSTALL "Add the install rules and the archive" ${PROJECT_IS_TOP_LEVEL})
+option(VGEO_BUNDLE_LIBRARIES "Install the shared libraries that the tools need, but for the system's, beside them" ON)
+
+include(VgeoCook)
+
+if(VGEO_COOKER)
+  # The one shared library. It hides the stages, so that a project which links it needs none of their dependencies.
+  add_library(vgeo_cooker SHARED $<TARGET_OBJECTS:vgeo_pipeline>)
+  add_library(vgeo::cooker ALIAS vgeo_cooker)
+  set_target_properties(vgeo_cooker PROPERTIES EXPORT_NAME cooker SOVERSION ${PROJECT_VERSION_MAJOR}
+                                               WINDOWS_EXPORT_ALL_SYMBOLS ON)
+  target_include_directories(vgeo_cooker INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cooker/include>)
+  target_link_libraries(vgeo_cooker PUBLIC vgeo::formats PRIVATE vgeo::pipeline)
+  target_link_options(vgeo_cooker PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+endif()
+
+if(NOT VGEO_INSTALL)
+  return()
+endif()
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/vgeo)
+set(bundle_dir ${CMAKE_INSTALL_LIBDIR}/vgeo)
+
+# vgeo_install_part(NAME TARGETS ... HEADERS folder...) installs what vgeoConfig.cmake can include as NAME.cmake.
+function(vgeo_install_part name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "TARGETS;HEADERS")
+  install(TARGETS ${arg_TARGETS} EXPORT ${name} RUNTIME_DEPENDENCY_SET vgeo_libraries
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(EXPORT ${name} NAMESPACE vgeo:: DESTINATION ${package_dir})
+  list(TRANSFORM arg_HEADERS APPEND /include/vgeo)
+  install(DIRECTORY ${arg_HEADERS} TYPE INCLUDE)
+endfunction()
+
+# Makes an installed file look for libraries in the bundle alone. INSTALL_RPATH would leave in place the build
+# environment's folder, which conda's compilers add on their own.
+function(vgeo_point_at_bundle target folder)
+  cmake_path(RELATIVE_PATH bundle_dir BASE_DIRECTORY ${folder} OUTPUT_VARIABLE relative)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/${relative})
+  install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${folder}/$<TARGET_FILE_NAME:${target}>\"
+                     NEW_RPATH [[$ORIGIN/${relative}]])")
+endfunction()
+
+function(vgeo_bundle_libraries)
+  vgeo_point_at_bundle(vgeo_cooker ${CMAKE_INSTALL_LIBDIR})
+  foreach(program IN LISTS ARGN)
+    vgeo_point_at_bundle(${program} ${CMAKE_INSTALL_BINDIR})
+  endforeach()
+  # Dear ImGui's library links SDL 2, which conda-forge builds as a layer that opens SDL 3 when it is loaded.
+  find_package(SDL3 QUIET)
+  if(TARGET vgview AND TARGET SDL3::SDL3-shared)
+    install(IMPORTED_RUNTIME_ARTIFACTS SDL3::SDL3-shared RUNTIME_DEPENDENCY_SET vgeo_libraries DESTINATION ${bundle_dir})
+  endif()
+  list(TRANSFORM CMAKE_PREFIX_PATH APPEND /lib OUTPUT_VARIABLE folders)
+  install(RUNTIME_DEPENDENCY_SET vgeo_libraries DESTINATION ${bundle_dir} DIRECTORIES ${folders}
+          POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/")
+endfunction()
+
+vgeo_install_part(vgeoCut TARGETS vgeo_formats vgeo_cut vgeo_streaming HEADERS formats runtime/cut runtime/streaming)
+if(VGEO_VULKAN)
+  vgeo_install_part(vgeoRuntime TARGETS vgeo_runtime vgeo_shaders HEADERS runtime/vulkan shaders)
+endif()
+if(VGEO_COOKER)
+  foreach(program vgsamples vgview vgbench)
+    if(TARGET ${program})
+      list(APPEND programs ${program})
+    endif()
+  endforeach()
+  vgeo_install_part(vgeoCooker TARGETS vgeo_cooker vgcook HEADERS cooker)
+  install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET vgeo_libraries)
+  if(VGEO_BUNDLE_LIBRARIES AND LINUX)
+    vgeo_bundle_libraries(vgcook ${programs})
+  endif()
+endif()
+
+include(CMakePackageConfigHelpers)
+configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/vgeoConfig.cmake.in vgeoConfig.cmake
+                              INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
+write_basic_package_version_file(vgeoConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/vgeoConfig.cmake ${PROJECT_BINARY_DIR}/vgeoConfigVersion.cmake
+              ${CMAKE_CURRENT_LIST_DIR}/VgeoCook.cmake DESTINATION ${package_dir})
+install(FILES LICENSE TYPE DOC)
+install(DIRECTORY docs/ TYPE DOC)
+
+if(PROJECT_IS_TOP_LEVEL)
+  string(TOLOWER vgeo-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR} CPACK_PACKAGE_FILE_NAME)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_VERBATIM_VARIABLES ON)
+  include(CPack)
+endif()
