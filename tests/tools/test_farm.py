@@ -14,6 +14,7 @@ import pytest
 from harness import BIN, VGCOOK, Start, outputs, run, vgcook, wait_until, write, write_model
 
 FARM = (sys.executable, BIN / "vgcook-farm")
+IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
@@ -23,8 +24,8 @@ def art(in_empty_folder: None) -> None:
         write_model(f"art/$(hill) {side}.gltf", side=side)
 
 
-def start_scheduler(start: Start, *options: str) -> str:
-    start(
+def start_scheduler(start: Start, *options: str) -> tuple[subprocess.Popen[str], str]:
+    scheduler = start(
         sys.executable,
         "-m",
         "dask",
@@ -37,7 +38,7 @@ def start_scheduler(start: Start, *options: str) -> str:
         *options,
     )
     wait_until(lambda: Path("scheduler.json").exists() and Path("scheduler.json").read_text().rstrip().endswith("}"))
-    return str(json.loads(Path("scheduler.json").read_text())["address"])
+    return scheduler, str(json.loads(Path("scheduler.json").read_text())["address"])
 
 
 def start_worker(start: Start, address: str, program: Path, *options: str) -> subprocess.Popen[str]:
@@ -57,7 +58,7 @@ def farm(*arguments: object, expect: int = 0) -> Any:
 
 
 def test_a_worker_killed_midway_changes_no_byte(start: Start) -> None:
-    address = start_scheduler(start)
+    _, address = start_scheduler(start)
     # The victim hangs in its second cook, and the other starts none before that.
     victim = start_worker(start, address, wrapper("victim", "[ -e once ] && touch twice && sleep 300; touch once"))
     start_worker(start, address, wrapper("survivor", "until [ -e twice ]; do sleep 0.05; done"))
@@ -78,7 +79,7 @@ def test_a_worker_killed_midway_changes_no_byte(start: Start) -> None:
 
 
 def test_a_worker_of_another_version_is_refused(start: Start) -> None:
-    address = start_scheduler(start)
+    _, address = start_scheduler(start)
     other = write("other", "#!/bin/sh\necho \"$1\" >>asked\necho 'cooker 0'\n")
     other.chmod(0o755)
     start_worker(start, address, other.resolve())
@@ -113,12 +114,28 @@ def test_a_local_cluster_listens_on_loopback_alone_and_cooks_the_largest_first(s
     assert Path("report.html").read_text().count("<section") == 7
 
 
+def test_ctrl_c_and_a_lost_scheduler_end_the_run_with_a_message(start: Start) -> None:
+    held = wrapper("held", 'case "$*" in *--output=*) : >began; exec sleep 300; esac')
+    driver = start(*FARM, "art", "--vgcook", held, "--json", stdout=subprocess.PIPE)
+    wait_until(Path("began").exists)
+    os.killpg(driver.pid, signal.SIGINT)
+    assert "interrupted" in json.loads(driver.communicate(timeout=60)[0])["error"]
+
+    Path("began").unlink()
+    scheduler, address = start_scheduler(start)
+    start_worker(start, address, held)
+    driver = start(*FARM, "art", "--scheduler", address, "--json", stdout=subprocess.PIPE, env=os.environ | IMPATIENT)
+    wait_until(Path("began").exists)
+    scheduler.kill()
+    assert "lost the scheduler" in json.loads(driver.communicate(timeout=60)[0])["error"]
+
+
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
 def test_a_cluster_with_tls_is_joined_with_its_certificate(start: Start) -> None:
     key = ("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", "key.pem")
     run("openssl", "req", "-x509", *key, "-out", "cert.pem", "-subj", "/CN=farm")
     tls = ("--tls-ca-file", "cert.pem", "--tls-cert", "cert.pem", "--tls-key", "key.pem")
-    address = start_scheduler(start, "--protocol", "tls", *tls)
+    _, address = start_scheduler(start, "--protocol", "tls", *tls)
     start_worker(start, address, VGCOOK, "--protocol", "tls", *tls)
     assert address.startswith("tls://127.0.0.1")
     assert {asset["status"] for asset in farm("art", "--scheduler", address, *tls)["assets"]} == {"cooked"}

@@ -2,7 +2,7 @@
 #include "inspect/extract.h"
 
 #include <gmock/gmock.h>
-#include <vgeo/samples.h>
+#include <vgeo/asset_writer.h>
 
 #include <glm/geometric.hpp>
 
@@ -154,6 +154,31 @@ TEST(Extract, KeepsTheDetailOfAMeshFarFromTheOrigin) {
   ASSERT_EQ(extracted.meshes[0].indices.size(), exact.indices.size());
   for (size_t corner = 0; corner < exact.indices.size(); ++corner) {
     EXPECT_NEAR(placed(extracted, 0, corner).x, mesh.origin[0] + exact.positions[exact.indices[corner]].x, 1e-6);
+  }
+}
+
+/// One stand-in triangle in red, with this code for its opacity.
+AssetReader makeStandIn(int32_t opacity) {
+  const SourceMesh triangle{.positions = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, .indices = {0, 1, 2}, .materials = {0}};
+  Asset asset = cookToReader({.meshes = {triangle}, .placements = {{}}, .materials = {{.name = "leaf"}}}).asset();
+  asset.materials.resize(1);
+  asset.materials.push_back({.name = "far leaf", .baseColour = {0, 1, 0, 1}, .doubleSided = true, .standsFor = 0});
+  asset.clusters.at(0).material = 1;
+  std::vector<int32_t> codes;
+  for (int32_t vertex = 0; vertex < 3; ++vertex)
+    codes.insert(codes.end(), {vertex % 2, vertex / 2, 0, 0, 0, 255, 0, 0, opacity});
+  const std::array<uint8_t, 3> corners{0, 1, 2};
+  const EncodedCluster cluster = encodeCluster({asset.meshes[0].format, true, codes, corners});
+  asset.pages.at(0).decodedBytes = decodedPageBytes(cluster.decodedBytes);
+  const std::vector<std::vector<uint8_t>> blobs{encodePage(std::array{&cluster})};
+  return valueOf(AssetReader::open(makeMemorySource("stand-in.vgeo", writeAsset(asset, blobs))));
+}
+
+TEST(Extract, ShowsAStandInThroughVertexColourAndBlendsOnlyWhereNeeded) {
+  for (const auto& [opacity, mode] : {std::pair{51, AlphaMode::Blend}, std::pair{255, AlphaMode::Opaque}}) {
+    const SourceScene scene = throughGlb(extractAt(makeStandIn(opacity), 0));
+    EXPECT_THAT(scene.materials, ElementsAre(Material{.name = "far leaf", .alphaMode = mode, .doubleSided = true}));
+    EXPECT_THAT(scene.meshes[0].colourSets.at(0), testing::Each(glm::vec4(1, 0, 0, opacity / 255.F)));
   }
 }
 
