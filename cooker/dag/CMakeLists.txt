@@ -1,7 +1,9 @@
 vgeo_add_library(dag
   branch.cpp
   build_dag.cpp
+  foliage_step.cpp
   partition.cpp
   reduce_group.cpp
+  regions.cpp
   solid_step.cpp)
-target_link_libraries(vgeo_dag PUBLIC vgeo::measure PRIVATE meshoptimizer::meshoptimizer)
+target_link_libraries(vgeo_dag PUBLIC vgeo::measure PRIVATE vgeo::foliage meshoptimizer::meshoptimizer)

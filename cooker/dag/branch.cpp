@@ -44,6 +44,14 @@ std::vector<OpenCluster> makeClusters(const Patch& patch, const Clustering& clus
   return clusters;
 }
 
+float largestError(std::span<const OpenCluster> clusters) {
+  float error = 0;
+  for (const OpenCluster& cluster : clusters) {
+    if (cluster.stored.producer != nullptr) error = std::max(error, cluster.stored.producer->error);
+  }
+  return error;
+}
+
 /// Takes the members. `spheres` are further ones that the LOD sphere must hold.
 void fillGroup(DagGroup& group, std::span<OpenCluster> members, std::vector<Sphere> spheres) {
   for (OpenCluster& member : members) {
@@ -68,6 +76,8 @@ size_t Branch::frontierTriangles() const {
   return triangles;
 }
 
+float Branch::frontierError() const { return largestError(frontier); }
+
 void Branch::append(Branch other) {
   std::ranges::move(other.groups, std::back_inserter(groups));
   std::ranges::move(other.frontier, std::back_inserter(frontier));
@@ -77,7 +87,7 @@ GroupInput gatherGroup(std::span<const OpenCluster> members, const VertexFormat&
   size_t vertices = 0;
   for (const OpenCluster& member : members) vertices += member.stored.vertexCount;
   PatchBuilder builder(format, std::ranges::any_of(members, &OpenCluster::baked), vertices);
-  GroupInput input{.locked = std::vector<uint8_t>(vertices)};
+  GroupInput input{.locked = std::vector<uint8_t>(vertices), .error = largestError(members)};
   for (const OpenCluster& member : members) {
     const uint32_t material = member.stored.material;
     std::array<uint32_t, kMaxClusterVertices> added;
@@ -90,7 +100,6 @@ GroupInput gatherGroup(std::span<const OpenCluster> members, const VertexFormat&
       builder.addTriangle({added[corners[i]], added[corners[i + 1]], added[corners[i + 2]]}, material);
     }
     input.samples.insert(input.samples.end(), member.samples.begin(), member.samples.end());
-    if (member.stored.producer != nullptr) input.error = std::max(input.error, member.stored.producer->error);
   }
   input.patch = std::move(builder).finish();
   input.locked.resize(input.patch.vertexCount());
@@ -104,8 +113,9 @@ Branch clusterSource(const Patch& source, std::span<const uint32_t> triangles, f
     const Patch patch = extract(source, triangles.subspan(begin, end - begin));
     const Clustering clustering = clusterise(patch);
     parts[run].frontier = makeClusters(patch, clustering, nullptr);
+    std::vector<uint8_t> sampled(patch.vertexCount());
     for (size_t c = 0; c < clustering.clusters.size(); ++c) {
-      parts[run].frontier[c].samples = sampleSource(patch, clustering.trianglesOf(c), sampleSpacing);
+      parts[run].frontier[c].samples = sampleSource(patch, clustering.trianglesOf(c), sampleSpacing, sampled);
     }
   });
   Branch branch;

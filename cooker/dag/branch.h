@@ -28,6 +28,7 @@ struct Branch {
   std::vector<OpenCluster> frontier;
 
   [[nodiscard]] size_t frontierTriangles() const;
+  [[nodiscard]] float frontierError() const;  ///< The largest own error.
   void append(Branch other);
 };
 

@@ -2,7 +2,8 @@
 
 #include <glm/common.hpp>
 
-#include "dag/solid_step.h"
+#include "dag/foliage_step.h"
+#include "dag/regions.h"
 #include "geometry/parallel.h"
 
 namespace vgeo {
@@ -20,6 +21,7 @@ std::vector<Material> withStandIns(const std::vector<Material>& sources) {
                    .metallic = metalIsMapped ? 0 : source.metallic,
                    .roughness = source.roughness,
                    .alphaMode = AlphaMode::Blend,
+                   .doubleSided = source.doubleSided,
                    .standsFor = number});
   }
   return all;
@@ -44,16 +46,8 @@ void findBox(const Patch& source, MeshDag& dag) {
 
 /// Such that a large mesh is sampled at its vertices and on its few large triangles, and a small one densely.
 float sourceSampleSpacing(const Patch& source) {
-  constexpr size_t kEdges = 4096;
-  constexpr float kMaxSplits = 12;
-  const size_t stride = source.indices.size() / kEdges | 1;
-  double sum = 0;
-  double count = 0;
-  for (size_t i = 0; i < source.indices.size(); i += stride, ++count) {
-    sum += glm::distance(source.position(source.indices[i]), source.position(source.indices[i - i % 3 + (i + 1) % 3]));
-  }
-  const float splits = (1 + samplesPerTriangle(source.triangleCount())) / 2;
-  return static_cast<float>(1.5 * sum / count) / std::min(splits, kMaxSplits);
+  const float splits = std::min(samplesPerTriangle(source.triangleCount()), 12.F);
+  return 1.5F * source.meanEdgeLength() / splits;
 }
 
 }  // namespace
@@ -66,6 +60,7 @@ CookMaterials::CookMaterials(const SourceScene& scene)
       const Texture& texture = materials[m].*slot;
       if (texture.image != kNone) traits[m].texturedUvSets |= 1U << texture.uvSet;
     }
+    traits[m].guidingUvSets = std::max(traits[m].texturedUvSets, 1U);
   }
 }
 
@@ -80,9 +75,15 @@ MeshDag buildDag(SourceMesh mesh, const CookMaterials& materials, const CookSett
   findBox(source, dag);
 
   const TriangleIndex index(source.positions(), source.indices);
-  const MeshContext context{{source, index, materials.traits}, settings.lockBorder, progress};
-  Branch branch = clusterSource(source, index.order(), sourceSampleSpacing(source));
-  reduceSolid(branch, context, kRootTriangles);
+  const MeshContext context{
+      {source, index, materials.traits}, materials.palette, sourceSampleSpacing(source), settings.lockBorder, progress};
+  // Cards and stand-ins move open edges.
+  std::optional<Branch> foliage =
+      settings.foliage && !settings.lockBorder ? buildFoliage(context, snapped.places) : std::nullopt;
+  snapped.places = std::vector<uint32_t>();
+  Branch branch = foliage ? std::move(*foliage) : clusterSource(source, index.order(), context.sampleSpacing);
+  // Foliage is left with more than its root only if it is wholly clear, so that no stand-in can be made of it.
+  reduceSolid(branch, context, foliage ? kFoliageRootTriangles : kRootTriangles);
   closeRoot(branch);
   dag.groups = std::move(branch.groups);
   return dag;

@@ -24,16 +24,6 @@ constexpr size_t kMaxRootTriangles = 32;
 /// Samples miss the very peaks between them, and sparse ones miss more.
 float samplingMargin(float samplesPerTriangle) { return 1 + 0.08F / std::sqrt(samplesPerTriangle); }
 
-/// The square root of the median area.
-float typicalSize(const Patch& patch) {
-  constexpr size_t kProbes = 63;
-  std::array<float, kProbes> areas{};
-  for (size_t i = 0; i < kProbes; ++i)
-    areas[i] = glm::length(areaVector(patch.triangle(i * patch.triangleCount() / kProbes))) / 2;
-  std::ranges::sort(areas);
-  return std::sqrt(areas[kProbes / 2]);
-}
-
 class Contest {
  public:
   Contest(const GroupInput& input, const Reference& reference, float samplesPerTriangle)
@@ -46,18 +36,20 @@ class Contest {
   [[nodiscard]] const Patch* best() const { return best_ ? &best_->patch : nullptr; }
 
   /// The error that no candidate needs to beat.
-  [[nodiscard]] float goodEnough() const { return std::max(inherited_, kGoodErrorPerSize * typicalSize(best_->patch)); }
+  [[nodiscard]] float goodEnough() const {
+    return std::max(inherited_, kGoodErrorPerSize * best_->patch.typicalSize());
+  }
   [[nodiscard]] bool isSettled() const { return settled_; }
 
   /// Whether the best so far has lost its shape, or kept too many triangles.
   [[nodiscard]] bool isPoor() const {
-    return !best_ || score_ > std::max(inherited_, kPoorErrorPerSize * typicalSize(best_->patch));
+    return !best_ || score_ > std::max(inherited_, kPoorErrorPerSize * best_->patch.typicalSize());
   }
 
   [[nodiscard]] std::vector<Outlier> outliers() const {
     if (!best_ || settled_) return {};
     // Where attributes set the error, nearer samples would gain nothing.
-    const float tolerated = std::max(goodEnough(), std::min(best_->error / 2, typicalSize(best_->patch)));
+    const float tolerated = std::max(goodEnough(), std::min(best_->error / 2, best_->patch.typicalSize()));
     return findOutliers(input_.samples, fits_, best_->patch, tolerated, target() / kTrianglesPerPin + 1);
   }
 
@@ -104,7 +96,7 @@ class Contest {
 
 bool hasSeams(const Patch& patch, std::span<const MaterialTraits> traits) {
   const std::vector<uint32_t> places = patch.places();
-  return seamSides(patch, places, texturedUvSets(patch, traits)) != places;
+  return seamSides(patch, places, uvSetsOf(patch, traits)) != places;
 }
 
 /// Locks the input where the last result strayed most. A locked vertex holds a tip in place, but only a locked
@@ -113,7 +105,7 @@ void pin(const Patch& patch, std::span<const Outlier> outliers, std::vector<uint
   const TriangleIndex index(patch.positions(), patch.indices);
   const std::vector<uint32_t> places = patch.places();
   uint32_t hint = 0;
-  const float size = typicalSize(patch);
+  const float size = patch.typicalSize();
   for (const Outlier& outlier : outliers) {
     const auto corners =
         std::span(patch.indices).subspan(size_t{3} * index.nearest({.point = outlier.point}, hint).triangle, 3);

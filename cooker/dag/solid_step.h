@@ -5,6 +5,7 @@
 
 #include "dag/branch.h"
 #include "measure/group_error.h"
+#include "measure/palette.h"
 
 namespace vgeo {
 
@@ -16,6 +17,8 @@ inline constexpr size_t kRootTriangles = 12;
 /// What every step of one mesh shares.
 struct MeshContext {
   Reference reference;
+  const Palette& palette;
+  float sampleSpacing = 0;  ///< On the source.
   bool lockBorder = false;
   /// Told how many triangles each group took out. It throws to cancel the cook.
   std::function<void(size_t)> progress;

@@ -10,3 +10,12 @@ block()
 endblock()
 target_compile_options(vgeo_shells PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O1>)
 target_link_libraries(vgeo_shells PRIVATE OpenVDB::openvdb)
+
+vgeo_add_library(foliage
+  bake.cpp
+  card.cpp
+  cards.cpp
+  likeness.cpp
+  parts.cpp
+  stand_in.cpp)
+target_link_libraries(vgeo_foliage PUBLIC vgeo::measure PRIVATE vgeo::shells)

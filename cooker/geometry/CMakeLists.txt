@@ -2,6 +2,7 @@ vgeo_add_library(geometry
   bisect.cpp
   clusterise.cpp
   collapse.cpp
+  mend.cpp
   merge.cpp
   normals.cpp
   parallel.cpp

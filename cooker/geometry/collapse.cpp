@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <glm/common.hpp>
 
+#include "geometry/mend.h"
 #include "geometry/simplify.h"
 
 namespace vgeo {
@@ -45,7 +46,7 @@ Attributes gatherAttributes(const Patch& patch, std::span<const uint32_t> materi
   constexpr float kMaxUvWeight = 64;
   const bool mixed = std::ranges::adjacent_find(materials, std::not_equal_to()) != materials.end();
   Attributes attributes{.weights = std::vector<float>(3, kNormalWeight),
-                        .uvSets = texturedUvSets(patch, traits),
+                        .uvSets = uvSetsOf(patch, traits),
                         .mixedMaterials = mixed,
                         .colour = mixed || patch.format.colourSets > 0 || patch.baked()};
   for (uint32_t set = 0; set < patch.format.uvSets; ++set) {
@@ -83,9 +84,10 @@ std::vector<uint8_t> vertexFlags(const Patch& patch, std::span<const uint8_t> lo
   return flags;
 }
 
-/// Colours stay those of the surviving vertices: they often hold data that must not be blended.
+/// Colours, and UVs that no texture reads, stay those of the surviving vertices: they often hold data that must not be
+/// blended.
 void storeSolvedVertex(const Patch& input, size_t v, const glm::vec3& position, const float* solved, uint32_t uvSets,
-                       Patch& out) {
+                       uint32_t texturedUvSets, Patch& out) {
   out.setPosition(v, position);
   const glm::vec3 normal(solved[0], solved[1], solved[2]);
   if (glm::dot(normal, input.normal(v)) > 0) out.setNormal(v, normal);
@@ -94,7 +96,8 @@ void storeSolvedVertex(const Patch& input, size_t v, const glm::vec3& position, 
     if ((uvSets >> set & 1) == 0) continue;
     const glm::vec2 uv = glm::vec2(solved[0], solved[1]);
     const glm::vec2 change = uv - (input.uv(v, set) - input.uv(0, set));
-    if (std::isfinite(change.x + change.y)) out.setUv(v, set, input.uv(v, set) + change);
+    if ((texturedUvSets >> set & 1) != 0 && std::isfinite(change.x + change.y))
+      out.setUv(v, set, input.uv(v, set) + change);
     solved += 2;
   }
 }
@@ -115,8 +118,10 @@ Patch collapseEdges(const Patch& patch, std::span<const uint8_t> locked, std::sp
   const size_t columns = attributes.weights.size();
   const unsigned mode = meshopt_SimplifyErrorAbsolute | meshopt_SimplifyPermissive;
   const auto finish = [&] {
-    return hasSeams && options.crossSeams ? repairSeams(patch, result, attributes.uvSets)
-                                          : withMaterials(patch, std::move(result));
+    unfoldTriangles(patch, result);
+    return keepLockedEdges(patch, locked,
+                           hasSeams && options.crossSeams ? repairSeams(patch, result, attributes.uvSets)
+                                                          : withMaterials(patch, std::move(result)));
   };
   if (!options.moveVertices) {
     indices.resize(meshopt_simplifyWithAttributes(
@@ -129,10 +134,12 @@ Patch collapseEdges(const Patch& patch, std::span<const uint8_t> locked, std::sp
                                             sizeof(glm::vec3), attributes.values.data(), columns * sizeof(float),
                                             attributes.weights.data(), columns, flags.data(),
                                             3 * options.targetTriangles, kRootError, mode, nullptr));
+  const uint32_t textured = uvSetsOf(patch, traits, &MaterialTraits::texturedUvSets);
   std::vector<uint8_t> done(locked.begin(), locked.end());
   for (const uint32_t v : indices) {
     if (std::exchange(done[v], 1) != 0) continue;
-    storeSolvedVertex(patch, v, positions[v] + glm::vec3(origin), attributes.of(v), attributes.uvSets, result);
+    storeSolvedVertex(patch, v, positions[v] + glm::vec3(origin), attributes.of(v), attributes.uvSets, textured,
+                      result);
   }
   return finish();
 }

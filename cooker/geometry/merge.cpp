@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <glm/common.hpp>
 
+#include "geometry/mend.h"
 #include "geometry/simplify.h"
 #include "geometry/weld.h"
 
@@ -78,7 +79,7 @@ Patch mergeVertices(const Patch& patch, std::span<const uint8_t> locked, size_t 
   for (size_t v = 0; v < cells.size(); ++v) sums[cells[v]] += glm::dvec4(patch.point(v), 1);
   Patch result = withTriangles(patch, survivors(patch, cells));
   for (size_t v = 0; v < cells.size(); ++v) result.setPosition(v, glm::dvec3(sums[cells[v]]) / sums[cells[v]].w);
-  return withMaterials(patch, std::move(result));
+  return keepLockedEdges(patch, locked, withMaterials(patch, std::move(result)));
 }
 
 Patch spanningTetrahedron(const Patch& patch, std::span<const MaterialTraits> traits) {
@@ -106,7 +107,7 @@ Patch spanningTetrahedron(const Patch& patch, std::span<const MaterialTraits> tr
   const uint32_t d = farthest([&](const glm::dvec3& p) { return std::abs(glm::dot(up, p - origin)); });
   if (glm::dot(up, glm::dvec3(patch.point(d)) - origin) > 0) std::swap(b, c);
   result.indices = {a, b, c, a, d, b, b, d, c, c, d, a};
-  return repairSeams(patch, result, texturedUvSets(patch, traits));
+  return repairSeams(patch, result, uvSetsOf(patch, traits));
 }
 
 }  // namespace vgeo

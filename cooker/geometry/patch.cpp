@@ -23,6 +23,13 @@ glm::vec4 Patch::bakedColour(size_t v) const {
   return {r, g, b, a};
 }
 
+void Patch::append(const Patch& other) {
+  const auto first = static_cast<uint32_t>(vertexCount());
+  for (const uint32_t v : other.indices) indices.push_back(first + v);
+  codes.insert(codes.end(), other.codes.begin(), other.codes.end());
+  materials.insert(materials.end(), other.materials.begin(), other.materials.end());
+}
+
 void Patch::setPosition(size_t v, const glm::vec3& position) {
   for (int i = 0; i < 3; ++i) vertex(v)[i] = nearestCode(position[i]);
 }
@@ -52,11 +59,21 @@ std::vector<uint32_t> Patch::places() const {
 }
 
 float Patch::meanEdgeLength() const {
-  double sum = 0;
-  for (size_t t = 0; t < triangleCount(); ++t) {
-    sum += glm::distance(position(indices[3 * t + t % 3]), position(indices[3 * t + (t + 1) % 3]));
+  constexpr size_t kProbes = 255;
+  float sum = 0;
+  for (size_t i = 0; i < kProbes; ++i) {
+    const size_t t = i * triangleCount() / kProbes;
+    sum += glm::distance(position(indices[3 * t + i % 3]), position(indices[3 * t + (i + 1) % 3]));
   }
-  return static_cast<float>(sum / static_cast<double>(std::max<size_t>(triangleCount(), 1)));
+  return sum / kProbes;
+}
+
+float Patch::typicalSize() const {
+  constexpr size_t kProbes = 63;
+  std::array<float, kProbes> areas{};
+  for (size_t i = 0; i < kProbes; ++i) areas[i] = glm::length(areaVector(triangle(i * triangleCount() / kProbes))) / 2;
+  std::ranges::sort(areas);
+  return std::sqrt(areas[kProbes / 2]);
 }
 
 PatchBuilder::PatchBuilder(const VertexFormat& format, bool baked, size_t expectedVertices)

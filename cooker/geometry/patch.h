@@ -77,6 +77,9 @@ struct Patch {
     return {position(indices[3 * t]), position(indices[3 * t + 1]), position(indices[3 * t + 2])};
   }
 
+  /// Adds another patch of the same layout as it is, without welding.
+  void append(const Patch& other);
+
   /// Snaps to the grid.
   void setPosition(size_t v, const glm::vec3& position);
   void setNormal(size_t v, const glm::vec3& normal);
@@ -86,7 +89,9 @@ struct Patch {
   [[nodiscard]] std::vector<glm::vec3> positions() const;
   /// For each vertex, the first vertex at the same place.
   [[nodiscard]] std::vector<uint32_t> places() const;
+  /// Both are estimates from some of the triangles.
   [[nodiscard]] float meanEdgeLength() const;
+  [[nodiscard]] float typicalSize() const;  ///< The square root of the median area.
 };
 
 /// Collects triangles from other patches. Equal vertices of one material become one, so every vertex of the result is

@@ -46,9 +46,9 @@ uint32_t triangleBeneath(const TriangleIndex& index, const Corners3& corners, ui
 
 }  // namespace
 
-uint32_t texturedUvSets(const Patch& patch, std::span<const MaterialTraits> traits) {
+uint32_t uvSetsOf(const Patch& patch, std::span<const MaterialTraits> traits, uint32_t MaterialTraits::* kind) {
   uint32_t sets = 0;
-  for (const uint32_t material : patch.materials) sets |= traits[material].texturedUvSets;
+  for (const uint32_t material : patch.materials) sets |= traits[material].*kind;
   return sets & ((1U << patch.format.uvSets) - 1);
 }
 

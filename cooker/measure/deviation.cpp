@@ -19,7 +19,8 @@ Corners3 cornersOf(const SourceMesh& mesh, size_t t) {
 
 double areaOf(const Corners3& p) { return glm::length(glm::cross(glm::dvec3(p[1] - p[0]), glm::dvec3(p[2] - p[0]))); }
 
-/// The sphere around a mesh's box.
+}  // namespace
+
 OrthoView frame(const SourceMesh& mesh) {
   glm::vec3 low(kRootError);
   glm::vec3 high(-kRootError);
@@ -30,13 +31,11 @@ OrthoView frame(const SourceMesh& mesh) {
   return {.centre = (low + high) / 2.F, .radius = glm::distance(low, high) / 2};
 }
 
-}  // namespace
-
-std::vector<glm::vec3> sampleOpaque(const Surface& surface, size_t tries) {
+std::vector<glm::vec4> sampleWithOpacity(const Surface& surface, size_t tries) {
   const SourceMesh& mesh = surface.mesh;
   double total = 0;
   for (size_t t = 0; t < mesh.triangleCount(); ++t) total += areaOf(cornersOf(mesh, t));
-  std::vector<glm::vec3> points;
+  std::vector<glm::vec4> points;
   double passed = 0;
   size_t next = 0;
   for (size_t t = 0; t < mesh.triangleCount() && total > 0; ++t) {
@@ -45,10 +44,16 @@ std::vector<glm::vec3> sampleOpaque(const Surface& surface, size_t tries) {
     for (; static_cast<double>(next) + hashUnit(next) < passed; ++next) {
       glm::vec2 weights(hashUnit(next, 1), hashUnit(next, 2));
       if (weights.x + weights.y > 1) weights = 1.F - weights;
-      if (surface.palette.shade(mesh, t, weights).a >= kClearOpacity) points.push_back(interpolate(p, weights));
+      const float opacity = surface.palette.shade(mesh, t, weights).a;
+      if (opacity >= kClearOpacity) points.emplace_back(interpolate(p, weights), opacity);
     }
   }
   return points;
+}
+
+std::vector<glm::vec3> sampleOpaque(const Surface& surface, size_t tries) {
+  const std::vector<glm::vec4> points = sampleWithOpacity(surface, tries);
+  return {points.begin(), points.end()};
 }
 
 Deviation deviationOf(std::span<const glm::vec3> points, const TriangleIndex& to) {
@@ -75,6 +80,7 @@ void PictureSums::add(std::span<const Pixel> source, std::span<const Pixel> cut)
   for (size_t i = 0; i < source.size(); ++i) {
     source_ += glm::dvec4(source[i].albedo, source[i].coverage);
     cut_ += glm::dvec4(cut[i].albedo, cut[i].coverage);
+    shading_ += glm::distance(source[i].normal, cut[i].normal);
     mismatch_ += std::abs(source[i].coverage - cut[i].coverage);
   }
 }
@@ -87,6 +93,7 @@ PictureDifference PictureSums::difference() const {
   const glm::dvec3 mean = glm::dvec3(source_) / covered;
   const glm::dvec3 cutMean = glm::dvec3(cut_) / std::max(cut_.a, kNothing);
   return {static_cast<float>(std::max(cut_.a, kNothing) / covered), static_cast<float>(mismatch_ / covered),
+          static_cast<float>(shading_ / covered),
           static_cast<float>(glm::distance(mean, cutMean) / std::max(glm::length(mean), kBlack))};
 }
 

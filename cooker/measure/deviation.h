@@ -22,6 +22,12 @@ struct Surface {
 /// those on clear texels are left out.
 std::vector<glm::vec3> sampleOpaque(const Surface& surface, size_t tries);
 
+/// The same, each with its opacity in w.
+std::vector<glm::vec4> sampleWithOpacity(const Surface& surface, size_t tries);
+
+/// A view of the sphere around a mesh's box.
+OrthoView frame(const SourceMesh& mesh);
+
 /// Of the distances from `points` to `to`.
 Deviation deviationOf(std::span<const glm::vec3> points, const TriangleIndex& to);
 
@@ -32,6 +38,7 @@ Deviation measureDeviation(const Surface& source, const Surface& cut, size_t sam
 struct PictureDifference {
   float coverage = 1;  ///< The cut's covered area over the source's.
   float mismatch = 0;  ///< The sum of per-pixel coverage differences over the source's covered area.
+  float shading = 0;   ///< The same sum for the normals, in lengths of a unit vector.
   float colour = 0;    ///< The distance between the mean colours over the length of the source's.
 };
 
@@ -45,6 +52,7 @@ class PictureSums {
   glm::dvec4 source_{0};
   glm::dvec4 cut_{0};
   double mismatch_ = 0;
+  double shading_ = 0;
 };
 
 PictureDifference comparePictures(const Surface& source, const Surface& cut, float pixelSize);

@@ -70,7 +70,9 @@ class Reverse {
     for (size_t k = 0; k < 3; ++k) {
       if (std::exchange(seen_[v[k]], 1) == 0) reach(p[k]);
     }
-    if (edgeAlone || size * kMaxWrongness <= error_ || attributeTerm(t, p, size) <= error_) return;
+    // Normals change smoothly, so where triangles are many, some of them tell enough.
+    if (edgeAlone || (probeOnce && normalsOnly_ && t % 2 != 0)) return;
+    if (size * kMaxWrongness <= error_ || attributeTerm(t, p, size) <= error_) return;
 
     // The quick answers may lie on a wall's far side or across a seam. Ask again before believing them.
     for (Point& point : inside_) {
@@ -127,7 +129,7 @@ class Reverse {
       wrong = std::max(wrong, kColourWeight * glm::distance(colour, sourceColour));
     }
     for (uint32_t set = 0; set < source.format.uvSets; ++set) {
-      if ((traits.texturedUvSets >> set & 1) == 0) continue;
+      if ((traits.guidingUvSets >> set & 1) == 0) continue;
       const auto uvs = source.corners(at.beneath, &Patch::uv, set);
       const float span = glm::distance(uvs[0], uvs[1]) + glm::distance(uvs[1], uvs[2]);
       const float length = glm::distance(beneath[0], beneath[1]) + glm::distance(beneath[1], beneath[2]);

@@ -9,8 +9,9 @@
 namespace vgeo {
 namespace {
 
-// Enough for the outline of a leaf in an atlas. Larger images are point-sampled down, which keeps their coverage.
-constexpr uint32_t kMaxSide = 2048;
+// Enough for the outline of a leaf in an atlas, and it stays in the cache. Larger images are point-sampled down, which
+// keeps their coverage.
+constexpr uint32_t kMaxSide = 512;
 
 /// x^(2/5) by Newton's method: the library's pow may differ between processors, and cooked bytes may not.
 double powTwoFifths(double x) {
@@ -42,7 +43,8 @@ Bitmap shrink(Bitmap bitmap) {
   return small;
 }
 
-size_t wrapTexel(float coordinate, Wrap wrap, uint32_t size) {
+inline size_t wrapTexel(float coordinate, Wrap wrap, uint32_t size) {
+  if (coordinate >= 0 && coordinate < 1) return static_cast<uint32_t>(coordinate * static_cast<float>(size));
   if (wrap == Wrap::Repeat) coordinate -= std::floor(coordinate);
   if (wrap == Wrap::Mirror) coordinate = 1 - std::abs(coordinate - 2 * std::floor(coordinate / 2) - 1);
   return coordinate > 0

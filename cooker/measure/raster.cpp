@@ -12,6 +12,8 @@ constexpr int64_t kOne = 1 << kFractionBits;
 // Corners are clamped to this, which keeps the edge functions within 64 bits.
 constexpr float kFarthest = 1 << 29;
 
+constexpr size_t kRunTriangles = 16;
+
 struct Point {
   int64_t x, y;
 };
@@ -42,6 +44,7 @@ Corners3 cornersOf(const SourceMesh& mesh, const std::vector<glm::vec3>& values,
 
 /// The nearest opaque surface at each subsample, and every partly opaque one in front of it.
 struct Layers {
+  std::vector<float> depths;  ///< Of `opaque`, apart, since most fragments need nothing else.
   std::vector<Layer> opaque;
   std::vector<Layer> clear;
 };
@@ -49,7 +52,7 @@ struct Layers {
 void drawTriangle(const SourceMesh& mesh, const Palette& palette, size_t t, TriangleScanner& scanner, Layers& layers) {
   const Corners3 p = cornersOf(mesh, mesh.positions, t);
   const auto fragments = scanner.scan(p);
-  const auto isVisible = [&](const Fragment& f) { return f.depth < layers.opaque[f.subsample].depth; };
+  const auto isVisible = [&](const Fragment& f) { return f.depth < layers.depths[f.subsample]; };
   if (std::ranges::none_of(fragments, isVisible)) return;
   const bool front = scanner.facesEye(p);
   if (!front && !palette.material(mesh.materials[t]).doubleSided) return;
@@ -63,8 +66,18 @@ void drawTriangle(const SourceMesh& mesh, const Palette& palette, size_t t, Tria
     if (colour.a <= 0) continue;
     const Layer layer{f.subsample, f.depth, colour,
                       normalisedOr(interpolate(normals, f.weights), faceNormal) * (front ? 1.F : -1.F)};
+    if (colour.a >= 1) layers.depths[f.subsample] = f.depth;
     (colour.a >= 1 ? layers.opaque[f.subsample] : layers.clear.emplace_back()) = layer;
   }
+}
+
+/// In a dense crown most fragments are hidden, and drawing the front first saves shading them.
+std::vector<std::pair<float, size_t>> runsFrontToBack(const SourceMesh& mesh, const glm::vec3& toEye) {
+  std::vector<std::pair<float, size_t>> runs;
+  for (size_t t = 0; t < mesh.triangleCount(); t += kRunTriangles)
+    runs.emplace_back(-glm::dot(mesh.positions[mesh.indices[3 * t]], toEye), t);
+  std::ranges::sort(runs);
+  return runs;
 }
 
 }  // namespace
@@ -83,7 +96,6 @@ bool TriangleScanner::facesEye(const Corners3& corners) const {
 }
 
 std::span<const Fragment> TriangleScanner::scan(const Corners3& corners) {
-  fragments_.clear();
   // Subsample centres fall on whole numbers.
   const int64_t middle = (side_ - 1) * kOne / 2;
   std::array<Point, 3> p{};
@@ -107,23 +119,31 @@ std::span<const Fragment> TriangleScanner::scan(const Corners3& corners) {
   const auto depthOf = [&](size_t k) { return glm::dot(centre_ - corners[k], toEye_); };
   const std::array depths{depthOf(0), depthOf(1), depthOf(2)};
   const float perArea = 1 / static_cast<float>(std::abs(area));
+  fragments_.resize(std::max<size_t>(fragments_.size(), (right - left + 1) * (bottom - top + 1)));
+  size_t count = 0;
   for (int64_t y = top; y <= bottom; ++y) {
+    std::array at{edges[0].at(left * kOne, y * kOne), edges[1].at(left * kOne, y * kOne),
+                  edges[2].at(left * kOne, y * kOne)};
+    // Every point is written and only the inner ones are counted, since small triangles would mispredict a branch.
     for (int64_t x = left; x <= right; ++x) {
-      const std::array at{edges[0].at(x * kOne, y * kOne), edges[1].at(x * kOne, y * kOne),
-                          edges[2].at(x * kOne, y * kOne)};
-      if (((at[0] - edges[0].least) | (at[1] - edges[1].least) | (at[2] - edges[2].least)) < 0) continue;
       const glm::vec2 weights = glm::vec2(at[1], at[2]) * perArea;
-      fragments_.push_back({static_cast<uint32_t>(y * side_ + x), interpolate(depths, weights), weights});
+      fragments_[count] = {static_cast<uint32_t>(y * side_ + x), interpolate(depths, weights), weights};
+      count += ((at[0] - edges[0].least) | (at[1] - edges[1].least) | (at[2] - edges[2].least)) >= 0 ? 1 : 0;
+      at = {at[0] + edges[0].perX * kOne, at[1] + edges[1].perX * kOne, at[2] + edges[2].perX * kOne};
     }
   }
-  return fragments_;
+  return std::span(fragments_).first(count);
 }
 
 std::vector<Pixel> rasterise(const SourceMesh& mesh, const Palette& palette, const OrthoView& view) {
   const size_t side = size_t{view.side} * view.subsamples;
-  Layers layers{std::vector<Layer>(side * side, {0, kRootError, glm::vec4(0), glm::vec3(0)})};
+  Layers layers{std::vector<float>(side * side, kRootError),
+                std::vector<Layer>(side * side, {0, kRootError, glm::vec4(0), glm::vec3(0)})};
   TriangleScanner scanner(view);
-  for (size_t t = 0; t < mesh.triangleCount(); ++t) drawTriangle(mesh, palette, t, scanner, layers);
+  for (const auto& [depth, first] : runsFrontToBack(mesh, view.toEye)) {
+    for (size_t t = first; t < std::min(first + kRunTriangles, mesh.triangleCount()); ++t)
+      drawTriangle(mesh, palette, t, scanner, layers);
+  }
 
   std::erase_if(layers.clear, [&](const Layer& layer) { return layer.depth >= layers.opaque[layer.subsample].depth; });
   std::ranges::stable_sort(layers.clear, std::greater(), &Layer::depth);

@@ -7,27 +7,29 @@
 namespace vgeo {
 
 float samplesPerTriangle(size_t triangles) {
-  constexpr float kAtOneTriangle = 500;
+  constexpr float kAtOneTriangle = 300;
   return std::max(1.F, kAtOneTriangle / std::sqrt(static_cast<float>(triangles)));
 }
 
 float sampleSpacing(const Patch& patch, float error, float samplesPerTriangle) {
-  constexpr float kCheapSamples = 6;
+  constexpr float kCheapSamples = 4;
   const float spacing = 1.3F * patch.meanEdgeLength() / std::sqrt(samplesPerTriangle);
-  return samplesPerTriangle < kCheapSamples ? spacing : std::clamp(error / 2, spacing / 8, spacing);
+  if (samplesPerTriangle < kCheapSamples) return spacing;
+  const float forSlivers = std::max(2 * patch.typicalSize() / std::sqrt(samplesPerTriangle), error / 3);
+  return std::clamp(forSlivers, spacing / 8, spacing);
 }
 
-Samples sampleSource(const Patch& source, std::span<const uint32_t> triangles, float spacing) {
+Samples sampleSource(const Patch& source, std::span<const uint32_t> triangles, float spacing,
+                     std::vector<uint8_t>& taken) {
   // A sliver, such as a rope's, needs points along its length and none across.
   constexpr float kMaxOrder = 24;
   constexpr float kMaxEdgePoints = 96;
   Samples samples;
-  std::vector<uint32_t> vertices;
+  samples.reserve(triangles.size() * 2 / 3);
   for (const size_t t : triangles) {
     const Corners3 p = source.triangle(t);
     for (size_t k = 0; k < 3; ++k) {
-      const uint32_t from = source.indices[3 * t + k];
-      vertices.push_back(from);
+      if (std::exchange(taken[source.indices[3 * t + k]], 1) == 0) samples.push_back(p[k]);
       const auto parts = static_cast<int>(std::min(glm::distance(p[k], p[(k + 1) % 3]) / spacing, kMaxEdgePoints));
       // An edge's two triangles run opposite ways, so their points interleave.
       for (int i = 1; i < parts; i += 2) {
@@ -38,12 +40,6 @@ Samples sampleSource(const Patch& source, std::span<const uint32_t> triangles, f
     const auto order = static_cast<uint32_t>(std::min(std::sqrt(glm::length(areaVector(p))) / spacing, kMaxOrder));
     if (order > 0) forInnerPoints(order + 2, [&](glm::vec2 weights) { samples.push_back(interpolate(p, weights)); });
   }
-  // In the order of first use, which keeps neighbours together.
-  std::array<uint32_t, 4 * kMaxClusterVertices> seen{};
-  for (const uint32_t v : vertices) {
-    if (std::exchange(seen[v % seen.size()], v + 1) != v + 1) samples.push_back(source.position(v));
-  }
-  samples.shrink_to_fit();
   return samples;
 }
 

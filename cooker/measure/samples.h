@@ -14,12 +14,14 @@ using Samples = std::vector<glm::vec3>;
 /// more slowly than the triangles, so the fine levels are cheap and the coarse ones are measured densely.
 float samplesPerTriangle(size_t triangles);
 
-/// The distance between samples on a simplified patch. Where samples are cheap it also follows the error, since the
-/// long triangles of hard surfaces can hide a large one between few samples.
+/// The distance between samples on a simplified patch. Where samples are cheap it is less among slivers, since the
+/// long triangles of hard surfaces can hide a large error between few samples.
 float sampleSpacing(const Patch& patch, float error, float samplesPerTriangle);
 
 /// A source cluster's vertices, and more points on each triangle that is larger than `spacing`.
-Samples sampleSource(const Patch& source, std::span<const uint32_t> triangles, float spacing);
+/// `taken` flags the vertices that some cluster has sampled.
+Samples sampleSource(const Patch& source, std::span<const uint32_t> triangles, float spacing,
+                     std::vector<uint8_t>& taken);
 
 /// Calls `visit(weights)` at the inner points of a lattice that splits each edge into `order` parts, or at the middle
 /// if that has none.

@@ -1,0 +1,156 @@
+#include "dag/foliage_step.h"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "dag/partition.h"
+#include "dag/reduce_group.h"
+#include "foliage/cards.h"
+#include "foliage/stand_in.h"
+#include "geometry/parallel.h"
+
+namespace vgeo {
+namespace {
+
+// A stand-in replaces a whole frontier as one group, which loads and switches at once. This bounds that group.
+constexpr size_t kMaxStandInTriangles = 24000;
+// Cards whose coverage is further off than this are widened again.
+constexpr float kCoverageTolerance = 0.04F;
+// A stand-in is dithered and loses its textures, so it has to be clearly better.
+constexpr float kStandInPenalty = 1.1F;
+
+/// A whole level: what replaces each group of the frontier.
+struct Candidate {
+  std::vector<Range> groups;
+  std::vector<Patch> patches;
+  Method method = Method::Cards;
+  Likeness::Verdict verdict;
+  size_t triangles = 0;
+
+  /// Foliage needs about four times the triangles for half the error.
+  [[nodiscard]] float score() const {
+    return verdict.error * std::sqrt(static_cast<float>(triangles)) * (method == Method::Voxels ? kStandInPenalty : 1);
+  }
+};
+
+uint32_t samplesAcrossFor(size_t triangles) {
+  constexpr float kSamplesPerRootTriangle = 5;
+  constexpr uint32_t kFewest = 128;
+  constexpr uint32_t kMost = 512;
+  const auto wanted = static_cast<uint32_t>(kSamplesPerRootTriangle * std::sqrt(static_cast<float>(triangles)));
+  return std::clamp(std::bit_ceil(wanted), kFewest, kMost);
+}
+
+class FoliageReducer {
+ public:
+  FoliageReducer(Branch& branch, Patch source, const MeshContext& context)
+      : branch_(branch),
+        context_(context),
+        source_(std::move(source), context.palette, samplesAcrossFor(branch.frontierTriangles())),
+        error_(branch.frontierError()) {}
+
+  [[nodiscard]] float error() const { return error_; }
+
+  /// Returns whether the frontier shrank.
+  bool step(uint32_t round) {
+    const size_t before = branch_.frontierTriangles();
+    const auto worthwhile = [&](const Candidate& c) {
+      return c.triangles > 0 && static_cast<float>(c.triangles) <= kMaxKeptShare * static_cast<float>(before);
+    };
+    std::optional<Candidate> best;
+    if (std::ranges::none_of(branch_.frontier, &OpenCluster::baked)) best = cards(round);
+    if (best && !worthwhile(*best)) best.reset();
+    if (!best || standInCouldBeat(*best)) {
+      Candidate voxels = standIn(std::min(before / 2, kMaxStandInTriangles));
+      if (worthwhile(voxels) && (!best || voxels.score() < best->score())) best = std::move(voxels);
+    }
+    if (best) commit(std::move(*best));
+    return best.has_value();
+  }
+
+ private:
+  [[nodiscard]] float expectedError(size_t triangles) const {
+    return std::max(error_, source_.diagonal() / (2 * std::sqrt(static_cast<float>(triangles))));
+  }
+
+  /// No stand-in has been seen to match at more than about 1.7 pixels across for each root of a triangle.
+  [[nodiscard]] bool standInCouldBeat(const Candidate& cards) const {
+    constexpr float kBestPixelsPerRootTriangle = 1.7F;
+    const auto triangles = static_cast<float>(std::min(cards.triangles, kMaxStandInTriangles));
+    const bool fits =
+        cards.triangles <= kMaxStandInTriangles || std::abs(cards.verdict.coverage - 1) > 2 * kCoverageTolerance;
+    return fits && cards.verdict.error * kBestPixelsPerRootTriangle * std::sqrt(triangles) > source_.diagonal();
+  }
+
+  Candidate cardsWithGain(std::span<const Range> groups, float gain) const {
+    Candidate cards{{groups.begin(), groups.end()}, std::vector<Patch>(groups.size())};
+    const VertexFormat& format = source_.patch().format;
+    parallelTasks(groups.size(), [&](size_t g) {
+      const GroupInput input =
+          gatherGroup(std::span(branch_.frontier).subspan(groups[g].first, groups[g].count), format);
+      cards.patches[g] = thinCards(input.patch, input.locked, context_.palette, context_.reference.traits, gain);
+    });
+    Patch all(format, false);
+    for (const Patch& patch : cards.patches) all.append(patch);
+    cards.triangles = all.triangleCount();
+    cards.verdict = source_.judge(all, expectedError(cards.triangles));
+    return cards;
+  }
+
+  /// Equal area is not quite equal coverage, since leaves overlap less or more than by chance.
+  Candidate cards(uint32_t round) {
+    const std::vector<Range> groups = partitionClusters(branch_.frontier, kGroupTriangles, round);
+    Candidate first = cardsWithGain(groups, gain_);
+    const float coverage = first.verdict.coverage;
+    // Coverage grows about as the root of the area. The next level starts from the same gain.
+    constexpr float kMaxGain = 1.5F;
+    gain_ = std::clamp(gain_ / (coverage * coverage), 1 / kMaxGain, kMaxGain);
+    if (std::abs(coverage - 1) <= kCoverageTolerance) return first;
+    Candidate second = cardsWithGain(groups, gain_);
+    return std::abs(second.verdict.coverage - 1) < std::abs(coverage - 1) ? std::move(second) : std::move(first);
+  }
+
+  Candidate standIn(size_t triangles) {
+    StandIn built = buildStandIn(source_, triangles, fineness_);
+    if (built.patch.indices.empty()) return {};
+    fineness_ = built.fineness;
+    Candidate voxels{.groups = {{0, static_cast<uint32_t>(branch_.frontier.size())}},
+                     .method = Method::Voxels,
+                     .verdict = source_.judge(built.patch, built.pixelSize),
+                     .triangles = built.patch.triangleCount()};
+    voxels.patches.push_back(std::move(built.patch));
+    return voxels;
+  }
+
+  /// The pictures are of the whole level, so all its groups get one error and switch together.
+  void commit(Candidate level) {
+    error_ = std::max({error_, level.verdict.error, 1.F});
+    std::vector<Branch> results(level.groups.size());
+    parallelTasks(results.size(), [&](size_t g) {
+      const auto members = std::span(branch_.frontier).subspan(level.groups[g].first, level.groups[g].count);
+      results[g] = closeGroup(members, {std::move(level.patches[g]), error_, level.method, Bound::Loose});
+    });
+    branch_.frontier.clear();
+    for (Branch& result : results) branch_.append(std::move(result));
+    context_.progress(level.triangles);
+  }
+
+  Branch& branch_;
+  const MeshContext& context_;
+  const Likeness source_;
+  float error_;
+  float gain_ = 1;
+  float fineness_ = source_.diagonal() * 2.5F;
+};
+
+}  // namespace
+
+void reduceFoliage(Branch& branch, Patch source, const MeshContext& context, size_t triangles, float maxError) {
+  FoliageReducer reducer(branch, std::move(source), context);
+  for (uint32_t round = 0; branch.frontierTriangles() > triangles && reducer.error() < maxError; ++round) {
+    if (!reducer.step(round)) break;
+  }
+}
+
+}  // namespace vgeo

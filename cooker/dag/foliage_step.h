@@ -1,0 +1,17 @@
+// Reducing a branch of foliage under the loose bound.
+#pragma once
+
+#include "dag/solid_step.h"
+#include "foliage/likeness.h"
+
+namespace vgeo {
+
+/// Foliage is done at this size, which still holds a rounded crown.
+inline constexpr size_t kFoliageRootTriangles = 24;
+
+/// Halves the frontier, level by level, until it has at most `triangles`, can't be reduced, or has passed `maxError`.
+/// At each level, thinned cards and a voxel stand-in compete. The frontier must stand for exactly `source`.
+void reduceFoliage(Branch& branch, Patch source, const MeshContext& context, size_t triangles,
+                   float maxError = kRootError);
+
+}  // namespace vgeo

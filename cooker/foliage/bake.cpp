@@ -1,0 +1,222 @@
+// Tomography, by the simultaneous algebraic reconstruction technique (Andersen and Kak, 1984): each pixel's residual is
+// spread back over the vertices that it sees, in proportion to what they add to it.
+#include "foliage/bake.h"
+
+#include <algorithm>
+#include <bit>
+#include <glm/common.hpp>
+
+#include "geometry/parallel.h"
+
+namespace vgeo {
+namespace {
+
+constexpr uint32_t kSubsamples = 2;
+constexpr uint32_t kMinSide = 16;
+constexpr int kOpacityRounds = 10;
+constexpr int kSharpenRounds = 3;
+constexpr float kFirstOpacity = 0.4F;
+// Short of 1, so that the layers behind keep a say in each pixel.
+constexpr float kMaxOpacity = 0.995F;
+constexpr float kRelaxation = 1.3F;
+
+struct Layer {
+  uint32_t subsample;
+  float depth;
+  std::array<uint32_t, 3> vertices;
+  glm::vec3 weights;
+  uint32_t pixel;
+  float side;      ///< 1 on a front face, -1 on a back face.
+  float opacity;   ///< As of the last composite().
+  float visible;   ///< The light that the layers in front let through.
+  float leverage;  ///< How much its opacity changes the subsample's coverage.
+};
+
+/// The stand-in's fragments in one view, front to back along each subsample.
+struct ViewFit {
+  std::span<const Pixel> target;
+  std::vector<Layer> layers;
+};
+
+template <class T>
+T at(const std::vector<T>& values, const Layer& layer) {
+  return values[layer.vertices[0]] * layer.weights[0] + values[layer.vertices[1]] * layer.weights[1] +
+         values[layer.vertices[2]] * layer.weights[2];
+}
+
+template <class T>
+void spread(std::vector<T>& sums, const Layer& layer, const T& value) {
+  for (int k = 0; k < 3; ++k) sums[layer.vertices[k]] += value * layer.weights[k];
+}
+
+ViewFit scanView(const Portrait& portrait, uint32_t side, const Patch& patch, const Palette& palette) {
+  OrthoView view = portrait.view;
+  ViewFit fit{portrait.sizes[std::countr_zero(view.side / side)]};
+  view.side = side;
+  view.subsamples = kSubsamples;
+  TriangleScanner scanner(view);
+  const uint32_t across = side * kSubsamples;
+  for (size_t t = 0; t < patch.triangleCount(); ++t) {
+    const Corners3 corners = patch.triangle(t);
+    const bool front = scanner.facesEye(corners);
+    if (!front && !palette.material(patch.materials[t]).doubleSided) continue;
+    for (const Fragment& f : scanner.scan(corners)) {
+      fit.layers.push_back({f.subsample,
+                            f.depth,
+                            {patch.indices[3 * t], patch.indices[3 * t + 1], patch.indices[3 * t + 2]},
+                            {1 - f.weights.x - f.weights.y, f.weights.x, f.weights.y},
+                            f.subsample / across / kSubsamples * side + f.subsample % across / kSubsamples,
+                            front ? 1.F : -1.F});
+    }
+  }
+  std::ranges::stable_sort(fit.layers, {}, [](const Layer& layer) { return std::pair(layer.subsample, layer.depth); });
+  return fit;
+}
+
+/// Per pixel: the coverage, and the sum of its layers' leverage.
+std::vector<glm::vec2> composite(ViewFit& fit, const std::vector<float>& opacities) {
+  constexpr float kShare = 1.F / (kSubsamples * kSubsamples);
+  std::vector<glm::vec2> pixels(fit.target.size(), glm::vec2(0));
+  for (auto begin = fit.layers.begin(), end = begin; begin != fit.layers.end(); begin = end) {
+    float through = 1;
+    for (; end != fit.layers.end() && end->subsample == begin->subsample; ++end) {
+      end->opacity = std::min(at(opacities, *end), kMaxOpacity);
+      end->visible = through * kShare;
+      through *= 1 - end->opacity;
+    }
+    pixels[begin->pixel].x += (1 - through) * kShare;
+    for (Layer& layer : std::span(begin, end)) {
+      layer.leverage = through / (1 - layer.opacity) * kShare;
+      pixels[layer.pixel].y += layer.leverage;
+    }
+  }
+  return pixels;
+}
+
+class Fitter {
+ public:
+  Fitter(const Likeness& source, float pixelSize, const Patch& patch)
+      : views_(source.portraits().size()), opacities_(patch.vertexCount(), kFirstOpacity) {
+    const uint32_t finest = source.portraits()[0].view.side;
+    const auto wanted = static_cast<uint32_t>(0.7F * source.diagonal() / pixelSize);
+    const uint32_t side = std::min(std::max(std::bit_ceil(wanted), kMinSide), finest);
+    parallelTasks(views_.size(), [&](size_t i) {
+      views_[i] = scanView(source.portraits()[i], side, patch, source.surface().palette);
+    });
+  }
+
+  [[nodiscard]] float opacity(size_t v) const { return opacities_[v]; }
+
+  void improveOpacities() {
+    std::vector<glm::dvec2> coverage(views_.size(), glm::dvec2(0));
+    const auto steps = sumOverViews<glm::vec2>([&](size_t i, std::vector<glm::vec2>& sums) {
+      const std::vector<glm::vec2> pixels = composite(views_[i], opacities_);
+      for (size_t p = 0; p < pixels.size(); ++p) coverage[i] += glm::dvec2(views_[i].target[p].coverage, pixels[p].x);
+      for (const Layer& layer : views_[i].layers) {
+        const float residual = std::min(views_[i].target[layer.pixel].coverage * gain_, 1.F) - pixels[layer.pixel].x;
+        spread(sums, layer, glm::vec2(residual, pixels[layer.pixel].y) * layer.leverage);
+      }
+    });
+    for (size_t v = 0; v < steps.size(); ++v) {
+      constexpr float kMaxStep = 0.25F;
+      if (steps[v].y > 0) opacities_[v] += std::clamp(kRelaxation * steps[v].x / steps[v].y, -kMaxStep, kMaxStep);
+      opacities_[v] = std::clamp(opacities_[v], 0.F, 1.F);
+    }
+    glm::dvec2 total(0);
+    for (const glm::dvec2& view : coverage) total += view;
+    shortfall_ = total.y > 0 ? static_cast<float>(total.x / total.y) : 1;
+  }
+
+  /// Aims the next rounds higher by what the last one lacked: coverage outside the shells can't be fitted in place.
+  void makeUpShortfall() { gain_ = std::clamp(gain_ * shortfall_, 0.7F, 2.F); }
+
+  /// The mean of what the source shows where each vertex is seen, and the weight of that mean.
+  std::vector<glm::vec4> backProject(glm::vec3 Pixel::* value, bool isNormal) {
+    return sumOverViews<glm::vec4>([&](size_t i, std::vector<glm::vec4>& sums) {
+      composite(views_[i], opacities_);
+      for (const Layer& layer : views_[i].layers) {
+        const Pixel& pixel = views_[i].target[layer.pixel];
+        spread(sums, layer, glm::vec4(pixel.*value * (isNormal ? layer.side : 1), pixel.coverage) * layer.visible);
+      }
+    });
+  }
+
+  /// Back projection blurs. This step gives back the contrast, and keeps the mean.
+  void sharpen(std::vector<glm::vec3>& values, glm::vec3 Pixel::* value, bool isNormal) {
+    const auto shown = [&](const Layer& layer) {
+      return isNormal ? normalisedOr(at(values, layer), {}) * layer.side : at(values, layer);
+    };
+    const auto steps = sumOverViews<glm::vec4>([&](size_t i, std::vector<glm::vec4>& sums) {
+      std::vector<glm::vec4> pixels(views_[i].target.size(), glm::vec4(0));
+      for (const Layer& layer : views_[i].layers)
+        pixels[layer.pixel] += glm::vec4(shown(layer), 1) * (layer.visible * layer.opacity);
+      for (const Layer& layer : views_[i].layers) {
+        const Pixel& target = views_[i].target[layer.pixel];
+        const glm::vec4& pixel = pixels[layer.pixel];
+        if (pixel.a <= 0) continue;
+        const glm::vec3 residual =
+            (target.*value - glm::vec3(pixel) / pixel.a * target.coverage) * (isNormal ? layer.side : 1);
+        spread(sums, layer, glm::vec4(residual, target.coverage) * (layer.visible * layer.opacity / pixel.a));
+      }
+    });
+    for (size_t v = 0; v < values.size(); ++v) {
+      // A vertex that is hardly seen keeps its mean.
+      constexpr float kDoubt = 0.5F;
+      const glm::vec3 next = values[v] + glm::vec3(steps[v]) / (steps[v].a + kDoubt);
+      values[v] = isNormal ? normalisedOr(next, values[v]) : glm::clamp(next, 0.F, 1.F);
+    }
+  }
+
+ private:
+  /// Views run side by side, and are added in order, so that rounding doesn't depend on the threads.
+  template <class T>
+  std::vector<T> sumOverViews(const auto& addView) {
+    std::vector<std::vector<T>> sums(views_.size(), std::vector<T>(opacities_.size(), T(0)));
+    parallelTasks(views_.size(), [&](size_t i) { addView(i, sums[i]); });
+    for (size_t i = 1; i < sums.size(); ++i) std::ranges::transform(sums[0], sums[i], sums[0].begin(), std::plus());
+    return std::move(sums[0]);
+  }
+
+  std::vector<ViewFit> views_;
+  std::vector<float> opacities_;
+  float gain_ = 1;
+  float shortfall_ = 1;
+};
+
+std::vector<glm::vec3> surfaceNormals(const Patch& patch) {
+  std::vector<glm::vec3> normals(patch.vertexCount(), glm::vec3(0));
+  for (size_t i = 0; i < patch.indices.size(); ++i) normals[patch.indices[i]] += areaVector(patch.triangle(i / 3));
+  return normals;
+}
+
+}  // namespace
+
+void bake(const Likeness& source, float pixelSize, Patch& standIn) {
+  Fitter fitter(source, pixelSize, standIn);
+  for (int round = 0; round < kOpacityRounds; ++round) {
+    fitter.improveOpacities();
+    if (round >= kOpacityRounds / 2) fitter.makeUpShortfall();
+  }
+
+  const std::vector<glm::vec4> seen = fitter.backProject(&Pixel::albedo, false);
+  glm::dvec4 all(0);
+  for (const glm::vec4& sum : seen) all += sum;
+  constexpr float kMeanWeight = 1e-3F;
+  const glm::vec3 mean = all.a > 0 ? glm::dvec3(all) / all.a : glm::dvec3(0);
+  std::vector<glm::vec3> colours(seen.size());
+  for (size_t v = 0; v < seen.size(); ++v)
+    colours[v] = (glm::vec3(seen[v]) + mean * kMeanWeight) / (seen[v].a + kMeanWeight);
+  for (int round = 0; round < kSharpenRounds; ++round) fitter.sharpen(colours, &Pixel::albedo, false);
+
+  const std::vector<glm::vec4> seenNormals = fitter.backProject(&Pixel::normal, true);
+  std::vector<glm::vec3> normals = surfaceNormals(standIn);
+  for (size_t v = 0; v < seen.size(); ++v) normals[v] = normalisedOr(seenNormals[v], normalisedOr(normals[v], {}));
+  for (int round = 0; round < kSharpenRounds; ++round) fitter.sharpen(normals, &Pixel::normal, true);
+
+  for (size_t v = 0; v < seen.size(); ++v) {
+    standIn.setNormal(v, normals[v]);
+    standIn.setBakedColour(v, {colours[v], fitter.opacity(v)});
+  }
+}
+
+}  // namespace vgeo

@@ -1,0 +1,116 @@
+#include "foliage/likeness.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "geometry/parallel.h"
+#include "geometry/snap.h"
+
+namespace vgeo {
+namespace {
+
+constexpr uint32_t kViews = 10;
+constexpr uint32_t kJudgedViews = 5;
+constexpr uint32_t kCoarsestSide = 2;
+constexpr size_t kDistanceSamples = 12000;
+
+// Pictures match when their coverage differs, pixel by pixel, by this share of the covered area.
+constexpr float kMatchingMismatch = 0.28F;
+// Inside a dense crown, coverage can't tell many small leaves from a few large ones, but the light on them can.
+constexpr float kMatchingShading = 0.5F;
+// A crown that is this much too thin, too dense or off in colour pops at every size at which it can be made out.
+constexpr float kMaxCoverageChange = 0.07F;
+constexpr float kMaxColourChange = 0.07F;
+constexpr float kSmallestPlantPx = 8;
+// The bound allows 2.5 errors. The rest is room for the samples' noise.
+constexpr float kErrorsPerP99 = 2.3F;
+
+std::vector<Pixel> halve(std::span<const Pixel> picture, size_t side) {
+  std::vector<Pixel> half(side * side / 4);
+  for (size_t y = 0; y < side; ++y) {
+    for (size_t x = 0; x < side; ++x) {
+      Pixel& sum = half[y / 2 * (side / 2) + x / 2];
+      const Pixel& pixel = picture[y * side + x];
+      sum = {sum.albedo + pixel.albedo / 4.F, sum.coverage + pixel.coverage / 4, sum.normal + pixel.normal / 4.F};
+    }
+  }
+  return half;
+}
+
+Portrait paint(const Surface& surface, const OrthoView& view) {
+  Portrait portrait{view};
+  portrait.sizes.push_back(rasterise(surface.mesh, surface.palette, view));
+  for (size_t side = view.side; side > kCoarsestSide; side /= 2)
+    portrait.sizes.push_back(halve(portrait.sizes.back(), side));
+  return portrait;
+}
+
+/// `mismatches` belong to pixels of `pixel`, twice that, and so on. Mismatch falls about as 1 / pixel size.
+float matchingPixel(std::span<const float> mismatches, float pixel) {
+  if (mismatches[0] <= kMatchingMismatch) return pixel * mismatches[0] / kMatchingMismatch;
+  for (size_t i = 1; i < mismatches.size(); ++i, pixel *= 2) {
+    if (mismatches[i] > kMatchingMismatch) continue;
+    const float along =
+        (1 / kMatchingMismatch - 1 / mismatches[i - 1]) / (1 / std::max(mismatches[i], 1e-3F) - 1 / mismatches[i - 1]);
+    return pixel * (1 + along);
+  }
+  return pixel;
+}
+
+}  // namespace
+
+Likeness::Likeness(Patch source, const Palette& palette, uint32_t samplesAcross)
+    : patch_(std::move(source)),
+      mesh_(toSourceMesh(patch_)),
+      palette_(palette),
+      index_(mesh_.positions, mesh_.indices),
+      points_(sampleOpaque(surface(), 2 * kDistanceSamples)),
+      portraits_(kViews) {
+  OrthoView view = frame(mesh_);
+  view.subsamples = 2;
+  view.side = samplesAcross / view.subsamples;
+  parallelTasks(kViews, [&](size_t i) {
+    OrthoView turned = view;
+    turned.toEye = viewDirection(i);
+    portraits_[i] = paint(surface(), turned);
+  });
+}
+
+Likeness::Verdict Likeness::judge(const Patch& candidate, float expectedError) const {
+  constexpr float kSamplesPerError = 5;
+  constexpr uint32_t kMinSide = 64;
+  const SourceMesh mesh = toSourceMesh(candidate);
+  const Surface cut{mesh, palette_};
+  const uint32_t finest = portraits_[0].view.side;
+  const float wantedSide = std::min(kSamplesPerError / 2 * diagonal() / expectedError, static_cast<float>(finest));
+  const uint32_t side = std::min(std::max(std::bit_ceil(static_cast<uint32_t>(wantedSide)), kMinSide), finest);
+  const size_t skipped = std::countr_zero(finest / side);
+
+  std::vector<Portrait> portraits(kJudgedViews);
+  std::array<float, 2> p99{};
+  parallelTasks(kJudgedViews + 2, [&](size_t i) {
+    if (i == kJudgedViews) p99[0] = deviationOf(points_, {mesh.positions, mesh.indices}).p99;
+    if (i == kJudgedViews + 1) p99[1] = deviationOf(sampleOpaque(cut, kDistanceSamples / 3), index_).p99;
+    if (i >= kJudgedViews) return;
+    OrthoView view = portraits_[i].view;
+    view.side = side;
+    portraits[i] = paint(cut, view);
+  });
+
+  std::vector<float> mismatches;
+  PictureDifference difference;
+  for (size_t size = 0; size < portraits[0].sizes.size(); ++size) {
+    PictureSums sums;
+    for (size_t i = 0; i < kJudgedViews; ++i) sums.add(portraits_[i].sizes[size + skipped], portraits[i].sizes[size]);
+    difference = sums.difference();
+    mismatches.push_back(std::max(difference.mismatch, difference.shading * (kMatchingMismatch / kMatchingShading)));
+  }
+  float error = std::max({matchingPixel(mismatches, diagonal() / static_cast<float>(side)), p99[0] / kErrorsPerP99,
+                          p99[1] / kErrorsPerP99});
+  if (std::abs(difference.coverage - 1) > kMaxCoverageChange || difference.colour > kMaxColourChange) {
+    error = std::max(error, diagonal() / kSmallestPlantPx);
+  }
+  return {error, difference.coverage};
+}
+
+}  // namespace vgeo

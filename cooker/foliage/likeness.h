@@ -1,0 +1,45 @@
+// The loose error: the pixel size at which a candidate's picture matches the source's.
+#pragma once
+
+#include "geometry/patch.h"
+#include "measure/deviation.h"
+
+namespace vgeo {
+
+/// One view of the source at every power-of-two size, finest first.
+struct Portrait {
+  OrthoView view;  ///< Of the finest.
+  std::vector<std::vector<Pixel>> sizes;
+};
+
+/// Some source foliage, with what candidates for it are fitted to and measured against. Lengths are in grid steps.
+class Likeness {
+ public:
+  /// `samplesAcross` is a power of two: the finest pictures have half as many pixels.
+  Likeness(Patch source, const Palette& palette, uint32_t samplesAcross);
+
+  [[nodiscard]] const Patch& patch() const { return patch_; }
+  [[nodiscard]] Surface surface() const { return {mesh_, palette_}; }
+  [[nodiscard]] const TriangleIndex& index() const { return index_; }
+  [[nodiscard]] std::span<const Portrait> portraits() const { return portraits_; }
+  [[nodiscard]] float diagonal() const { return 2 * portraits_[0].view.radius; }
+  [[nodiscard]] std::span<const glm::vec3> points() const { return points_; }
+
+  struct Verdict {
+    float error = 0;
+    float coverage = 1;  ///< The candidate's over the source's.
+  };
+
+  /// `expectedError` sets how finely the candidate is drawn.
+  [[nodiscard]] Verdict judge(const Patch& candidate, float expectedError) const;
+
+ private:
+  Patch patch_;
+  SourceMesh mesh_;
+  const Palette& palette_;
+  TriangleIndex index_;
+  std::vector<glm::vec3> points_;
+  std::vector<Portrait> portraits_;
+};
+
+}  // namespace vgeo

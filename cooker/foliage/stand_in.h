@@ -1,0 +1,18 @@
+// Voxel stand-ins: shells around the source's opaque area, with baked colour, normal and opacity.
+#pragma once
+
+#include "foliage/likeness.h"
+
+namespace vgeo {
+
+struct StandIn {
+  Patch patch;          ///< Empty if the source is wholly clear.
+  float pixelSize = 0;  ///< What it was fitted for.
+  float fineness =
+      0;  ///< The voxel size times the root of the shells' triangles, which changes little from level to level.
+};
+
+/// Builds one of at most about `targetTriangles`, searching for its voxel size from a guess at `fineness`.
+StandIn buildStandIn(const Likeness& source, size_t targetTriangles, float fineness);
+
+}  // namespace vgeo

@@ -1,0 +1,128 @@
+#include "geometry/mend.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "geometry/hash.h"
+
+namespace vgeo {
+namespace {
+
+// A triangle that leans further than this from the surface that it stands for is folded.
+constexpr float kFoldedCosine = 0.2F;
+constexpr int kUnfoldPasses = 3;
+
+using Triangle = std::array<uint32_t, 3>;
+
+/// Counts directed edges between locked places, each cancelling its opposite.
+class EdgeCounts {
+ public:
+  EdgeCounts(const Patch& input, std::span<const uint8_t> locked)
+      : table_(std::bit_ceil(4 * static_cast<size_t>(std::ranges::count(locked, 1)) + 1), kNone) {
+    for (size_t v = 0; v < locked.size(); ++v) {
+      if (locked[v] == 0) continue;
+      if (uint32_t& slot = slotOf(input.point(v)); slot == kNone) {
+        slot = static_cast<uint32_t>(points_.size());
+        points_.push_back(input.point(v));
+      }
+    }
+  }
+
+  struct Edge {
+    uint64_t key;
+    int sign;
+    uint32_t triangle;
+    auto operator<=>(const Edge&) const = default;
+  };
+
+  std::vector<Edge> edgesOf(const Patch& patch) {
+    std::vector<uint32_t> places(patch.vertexCount());
+    for (size_t v = 0; v < places.size(); ++v) places[v] = slotOf(patch.point(v));
+    std::vector<Edge> edges;
+    for (uint32_t t = 0; t < patch.triangleCount(); ++t) {
+      for (size_t k = 0; k < 3; ++k) {
+        const uint32_t a = places[patch.indices[size_t{3} * t + k]];
+        const uint32_t b = places[patch.indices[size_t{3} * t + (k + 1) % 3]];
+        if (a != kNone && b != kNone)
+          edges.push_back({uint64_t{std::min(a, b)} << 32 | std::max(a, b), a < b ? 1 : -1, t});
+      }
+    }
+    std::ranges::sort(edges);
+    return edges;
+  }
+
+ private:
+  uint32_t& slotOf(const glm::ivec3& point) {
+    size_t slot = hashCodes(std::array{point.x, point.y, point.z}) & (table_.size() - 1);
+    while (table_[slot] != kNone && points_[table_[slot]] != point) slot = (slot + 1) & (table_.size() - 1);
+    return table_[slot];
+  }
+
+  std::vector<uint32_t> table_;
+  std::vector<glm::ivec3> points_;
+};
+
+int netCount(std::span<const EdgeCounts::Edge> edges, uint64_t key) {
+  int net = 0;
+  for (const auto& edge : std::ranges::equal_range(edges, key, {}, &EdgeCounts::Edge::key)) net += edge.sign;
+  return net;
+}
+
+}  // namespace
+
+void unfoldTriangles(const Patch& input, Patch& moved) {
+  std::vector<glm::vec3> facings(input.vertexCount(), glm::vec3(0));
+  for (size_t t = 0; t < input.triangleCount(); ++t) {
+    const glm::vec3 facing = areaVector(input.triangle(t));
+    for (size_t k = 0; k < 3; ++k) facings[input.indices[3 * t + k]] += facing;
+  }
+  const auto flatness = [&](const Triangle& v) {
+    const glm::vec3 facing = areaVector({moved.position(v[0]), moved.position(v[1]), moved.position(v[2])});
+    return glm::dot(normalisedOr(facing, {}), normalisedOr(facings[v[0]] + facings[v[1]] + facings[v[2]], {}));
+  };
+  std::vector<uint32_t>& indices = moved.indices;
+  const auto from = [&](size_t corner) {
+    const size_t first = corner - corner % 3;
+    return Triangle{indices[corner], indices[first + (corner + 1) % 3], indices[first + (corner + 2) % 3]};
+  };
+  const auto turn = [&](size_t t) {
+    const size_t longest = std::ranges::max(std::array{3 * t, 3 * t + 1, 3 * t + 2}, {}, [&](size_t corner) {
+      return glm::distance(moved.position(from(corner)[0]), moved.position(from(corner)[1]));
+    });
+    const auto [a, b, c] = from(longest);
+    for (auto at = std::ranges::find(indices, b); at != indices.end(); at = std::find(at + 1, indices.end(), b)) {
+      const size_t corner = at - indices.begin();
+      if (from(corner)[1] != a) continue;
+      const Triangle left{a, from(corner)[2], c};
+      const Triangle right{b, c, from(corner)[2]};
+      if (std::min(flatness(left), flatness(right)) <= std::min(flatness({a, b, c}), flatness(from(corner))))
+        return false;
+      std::ranges::copy(left, &indices[3 * t]);
+      std::ranges::copy(right, &indices[corner - corner % 3]);
+      return true;
+    }
+    return false;
+  };
+  bool turned = true;
+  for (int pass = 0; pass < kUnfoldPasses && std::exchange(turned, false); ++pass) {
+    for (size_t t = 0; t < moved.triangleCount(); ++t)
+      turned = (flatness(from(3 * t)) < kFoldedCosine && turn(t)) || turned;
+  }
+}
+
+Patch keepLockedEdges(const Patch& input, std::span<const uint8_t> locked, Patch output) {
+  EdgeCounts counts(input, locked);
+  const auto before = counts.edgesOf(input);
+  const auto after = counts.edgesOf(output);
+  std::vector<uint32_t> lost;
+  for (const auto& edge : before) {
+    if (netCount(before, edge.key) * edge.sign > 0 && netCount(after, edge.key) == 0) lost.push_back(edge.triangle);
+  }
+  if (lost.empty()) return output;
+  std::ranges::sort(lost);
+  lost.erase(std::ranges::unique(lost).begin(), lost.end());
+  output.append(extract(input, lost));
+  return tidy(output);
+}
+
+}  // namespace vgeo
