@@ -43,6 +43,7 @@ def test_the_tools_run_with_no_environment(prefix: Path, work: Path) -> None:
     run(prefix / "bin/vgview", work / "rock.vgeo", "--screenshot", work / "rock.png", "--size", "48x32", env=BARE)
     assert len(set(read_png(work / "rock.png").pixels)) > 20
     run(prefix / "bin/vgbench", "--help", env=BARE)
+    run(prefix / "bin/vgcook-farm", "--help")  # It needs Python.
 
 
 def test_every_library_comes_from_the_archive_or_the_system(prefix: Path) -> None:

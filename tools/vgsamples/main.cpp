@@ -13,7 +13,7 @@ using vgeo::samples::Sample;
 
 constexpr int kExitFailure = 1;
 constexpr int kExitUsage = 2;
-/// A GLB's length is a 32-bit number, and the samples take up to 80 bytes a triangle.
+/// About what a GLB's 4 GiB hold of the leanest sample.
 constexpr uint64_t kMaxTriangles = 100'000'000;
 constexpr uint32_t kMaxTextureSide = 8192;
 constexpr vgeo::samples::Options kSingleDefaults{.textureSide = 1024};

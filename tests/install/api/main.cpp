@@ -22,6 +22,29 @@ void expect(bool holds, std::source_location where = std::source_location::curre
   if (!holds) throw std::runtime_error("the expectation in line " + std::to_string(where.line()) + " fails");
 }
 
+/// An asset inside a larger file.
+class PakSource : public vgeo::ByteSource {
+ public:
+  explicit PakSource(std::span<const uint8_t> bytes) : bytes_(bytes) {}
+  [[nodiscard]] std::string name() const override { return "pak"; }
+  [[nodiscard]] uint64_t size() const override { return bytes_.size(); }
+  vgeo::Status read(uint64_t offset, std::span<uint8_t> out) const override {
+    std::memcpy(out.data(), bytes_.subspan(offset).data(), out.size());
+    return {};
+  }
+
+ private:
+  std::span<const uint8_t> bytes_;
+};
+
+class FullAllocator : public vgeo::BufferAllocator {
+ public:
+  vgeo::Result<vgeo::AllocatedBuffer> allocate(const VkBufferCreateInfo&, vgeo::MemoryKind) override {
+    return vgeo::Error{vgeo::ErrorCode::OutOfMemory, "the engine has no memory left"};
+  }
+  void free(const vgeo::AllocatedBuffer&) override {}
+};
+
 void useCooker(const std::filesystem::path& model, const std::filesystem::path& out) {
   const vgeo::CookSettings settings{.precisionMetres = 1e-4,
                                     .lockBorder = false,
@@ -36,6 +59,7 @@ void useCooker(const std::filesystem::path& model, const std::filesystem::path& 
   const vgeo::CookedAsset cooked = check(vgeo::cookFile(model, settings, {.threads = 2, .progress = note}));
   expect(progress > 0 && cooked.warnings.empty() && cooked.dependencies.at(0) == model);
   check(vgeo::writeFileAtomically(out, cooked.bytes));
+  check(vgeo::AssetReader::open(std::make_shared<PakSource>(cooked.bytes)));
   expect(vgeo::checksum(check(vgeo::readFile(out))) == vgeo::checksum(cooked.bytes));
   expect(vgeo::cookFile(model, {}, {.progress = [](auto, auto) { return false; }}).error().code ==
          vgeo::ErrorCode::Cancelled);
@@ -63,6 +87,19 @@ void useFormat(const vgeo::AssetReader& reader) {
   const vgeo::VertexFormat& format = asset.meshes[0].format;
   expect(cluster.vertex(corner).uvs[0][0] ==
          vgeo::dequantiseUv(cluster.code(corner, vgeo::channelLayout(format, false).uv)));
+}
+
+void useCodes() {
+  const auto [x, y] = vgeo::quantiseDirection({0, 1, 0}, 10);
+  expect(vgeo::dequantiseDirection(x, y, 10) == vgeo::Float3{0, 1, 0});
+  expect(vgeo::dequantiseUv(vgeo::quantiseUv(0.25F)) == 0.25F);
+  expect(vgeo::dequantiseColour(vgeo::quantiseColour(1, 8), 8) == 1);
+  expect(vgeo::dequantiseBaked(vgeo::quantiseBaked({0, 1, 0, 1})) == vgeo::Float4{0, 1, 0, 1});
+  const std::vector<int32_t> codes{0, 0, 0, x, y, 0, 0, 9, x, y, 9, 0, 0, x, y};
+  const std::vector<uint8_t> corners{0, 1, 2};
+  const vgeo::EncodedCluster cluster = vgeo::encodeCluster({.codes = codes, .corners = corners});
+  expect(!vgeo::encodePage(std::array{&cluster}).empty());
+  expect(vgeo::decodedPageBytes(cluster.decodedBytes) <= VGEO_PAGE_BYTES);
 }
 
 void useCut(const vgeo::AssetReader& reader) {
@@ -116,6 +153,10 @@ void useAssetsAndInstances(vgeo::Scene& scene, const std::filesystem::path& file
 
 void useRuntime(const std::filesystem::path& file) {
   Host host;
+  FullAllocator full;
+  const auto starved =
+      vgeo::Scene::create({.physicalDevice = host.physicalDevice, .device = host.device, .allocator = &full});
+  expect(!starved && starved.error().code == vgeo::ErrorCode::OutOfMemory);
   vgeo::Scene scene = check(vgeo::Scene::create({.physicalDevice = host.physicalDevice,
                                                  .device = host.device,
                                                  .features = host.features,
@@ -170,6 +211,7 @@ int main(int argc, char** argv) {
     useCooker(argv[1], cooked);
     const vgeo::AssetReader reader = check(vgeo::AssetReader::open(cooked));
     useFormat(reader);
+    useCodes();
     useCut(reader);
     useStreamer(cooked);
     useRuntime(cooked);
