@@ -63,6 +63,13 @@ def test_every_library_comes_from_the_archive_or_the_system(prefix: Path) -> Non
         }
 
 
+def test_no_program_takes_a_library_from_the_current_folder(prefix: Path, tmp_path: Path) -> None:
+    (tmp_path / "libstdc++.so.6").write_text("a stray file among the models")
+    for folder in (BIN, prefix / "bin"):
+        for program in ("vgcook", "vgview", "vgbench", "vgsamples"):
+            run(folder / program, "--help", cwd=tmp_path, env=BARE)
+
+
 def test_the_package_names_no_folder_of_this_machine(prefix: Path) -> None:
     for path in prefix.glob("lib*/cmake/vgeo/*"):
         assert str(ROOT) not in path.read_text() and os.environ["CONDA_PREFIX"] not in path.read_text(), path

@@ -37,7 +37,10 @@ endfunction()
 # environment's folder, which conda's compilers add on their own.
 function(vgeo_point_at_bundle target folder)
   cmake_path(RELATIVE_PATH bundle_dir BASE_DIRECTORY ${folder} OUTPUT_VARIABLE relative)
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/${relative})
+  # Linked with that path from the start. Else CMake saves room for it with empty entries, each of which makes the
+  # built program look for libraries in the current folder.
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/${relative} BUILD_WITH_INSTALL_RPATH ON
+                                             INSTALL_RPATH_USE_LINK_PATH ON)
   install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${folder}/$<TARGET_FILE_NAME:${target}>\"
                      NEW_RPATH [[$ORIGIN/${relative}]])")
 endfunction()
@@ -52,9 +55,10 @@ function(vgeo_bundle_libraries)
   if(TARGET vgview AND TARGET SDL3::SDL3-shared)
     install(IMPORTED_RUNTIME_ARTIFACTS SDL3::SDL3-shared RUNTIME_DEPENDENCY_SET vgeo_libraries DESTINATION ${bundle_dir})
   endif()
-  list(TRANSFORM CMAKE_PREFIX_PATH APPEND /lib OUTPUT_VARIABLE folders)
-  install(RUNTIME_DEPENDENCY_SET vgeo_libraries DESTINATION ${bundle_dir} DIRECTORIES ${folders}
-          POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/")
+  if(POLICY CMP0207)
+    install(CODE "cmake_policy(SET CMP0207 NEW)")
+  endif()
+  install(RUNTIME_DEPENDENCY_SET vgeo_libraries DESTINATION ${bundle_dir} POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/")
 endfunction()
 
 vgeo_install_part(vgeoCut TARGETS vgeo_formats vgeo_cut vgeo_streaming HEADERS formats runtime/cut runtime/streaming)
