@@ -116,7 +116,7 @@ def test_a_local_cluster_listens_on_loopback_alone_and_cooks_the_largest_first(s
 
 def test_ctrl_c_and_a_lost_scheduler_end_the_run_with_a_message(start: Start) -> None:
     held = wrapper("held", 'case "$*" in *--output=*) : >began; exec sleep 300; esac')
-    driver = start(*FARM, "art", "--vgcook", held, "--json", stdout=subprocess.PIPE)
+    driver = start(*FARM, "art", "--workers", 1, "--vgcook", held, "--json", stdout=subprocess.PIPE)
     wait_until(Path("began").exists)
     os.killpg(driver.pid, signal.SIGINT)
     assert "interrupted" in json.loads(driver.communicate(timeout=60)[0])["error"]
