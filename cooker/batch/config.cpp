@@ -170,6 +170,7 @@ SettingsPatch readPatch(TableReader& table, const std::string& materialHeader) {
       .precisionMetres = table.number("precision", std::numeric_limits<double>::max(), "a length in metres"),
       .lockBorder = table.flag("lock-border"),
       .foliage = table.flag("foliage"),
+      .joinPlants = table.flag("join-plants"),
       .merge = table.flag("merge"),
       .embedImages = table.choice("images", "embed", "reference", R"("embed" or "reference")"),
       .includeNodes = table.patterns("include-nodes"),

@@ -16,6 +16,7 @@ void applyPatch(const SettingsPatch& patch, const std::filesystem::path& modelFo
   set(settings.cook.precisionMetres, patch.precisionMetres);
   set(settings.cook.lockBorder, patch.lockBorder);
   set(settings.cook.foliage, patch.foliage);
+  set(settings.cook.joinPlants, patch.joinPlants);
   set(settings.cook.merge, patch.merge);
   set(settings.cook.embedImages, patch.embedImages);
   set(settings.cook.includeNodes, patch.includeNodes);
@@ -34,12 +35,13 @@ void applyPatch(const SettingsPatch& patch, const std::filesystem::path& modelFo
 
 std::string describeSettings(const CookSettings& settings) {
   // These bindings stop compiling when a struct gains a field, which must then be described too.
-  const auto& [precision, lockBorder, foliage, merge, embedImages, includeNodes, excludeNodes, materials] = settings;
+  const auto& [precision, lockBorder, foliage, joinPlants, merge, embedImages, includeNodes, excludeNodes, materials] =
+      settings;
   std::string text;
   const auto number = [&](uint64_t value) { text += std::to_string(value) + ","; };
   const auto string = [&](const std::string& value) { text += std::to_string(value.size()) + ":" + value; };
   number(std::bit_cast<uint64_t>(precision));
-  for (const bool flag : {lockBorder, foliage, merge, embedImages}) number(flag);
+  for (const bool flag : {lockBorder, foliage, joinPlants, merge, embedImages}) number(flag);
   for (const auto* patterns : {&includeNodes, &excludeNodes}) {
     number(patterns->size());
     std::ranges::for_each(*patterns, string);

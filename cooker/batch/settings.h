@@ -24,6 +24,7 @@ struct SettingsPatch {
   std::optional<double> precisionMetres;
   std::optional<bool> lockBorder;
   std::optional<bool> foliage;
+  std::optional<bool> joinPlants;
   std::optional<bool> merge;
   std::optional<bool> embedImages;
   std::optional<std::vector<std::string>> includeNodes;

@@ -15,6 +15,9 @@ namespace {
 
 // A stand-in replaces a whole frontier as one group, which loads and switches at once. This bounds that group.
 constexpr size_t kMaxStandInTriangles = 24000;
+// Small levels cost the file little, and a forest draws little else, so their steps are finer and
+// every recipe is tried.
+constexpr size_t kSmallLevelTriangles = 1100;
 // Cards whose coverage is further off than this are widened again.
 constexpr float kCoverageTolerance = 0.04F;
 // A stand-in is dithered and loses its textures, so it has to be clearly better.
@@ -50,8 +53,6 @@ class FoliageReducer {
         source_(std::move(source), context.palette, samplesAcrossFor(branch.frontierTriangles())),
         error_(branch.frontierError()) {}
 
-  [[nodiscard]] float error() const { return error_; }
-
   /// Returns whether the frontier shrank.
   bool step(uint32_t round) {
     const size_t before = branch_.frontierTriangles();
@@ -62,8 +63,13 @@ class FoliageReducer {
     if (std::ranges::none_of(branch_.frontier, &OpenCluster::baked)) best = cards(round);
     if (best && !worthwhile(*best)) best.reset();
     if (!best || standInCouldBeat(*best)) {
-      Candidate voxels = standIn(std::min(before / 2, kMaxStandInTriangles));
-      if (worthwhile(voxels) && (!best || voxels.score() < best->score())) best = std::move(voxels);
+      const bool isSmall = before < kSmallLevelTriangles;
+      std::vector<Candidate> standIns(isSmall ? kStandInRecipes : 1);
+      const size_t target = std::min(isSmall ? before * 2 / 3 : before / 2, kMaxStandInTriangles);
+      parallelTasks(standIns.size(), [&](size_t recipe) { standIns[recipe] = standIn(target, recipe); });
+      for (Candidate& voxels : standIns) {
+        if (worthwhile(voxels) && (!best || voxels.score() < best->score())) best = std::move(voxels);
+      }
     }
     if (best) commit(std::move(*best));
     return best.has_value();
@@ -111,10 +117,10 @@ class FoliageReducer {
     return std::abs(second.verdict.coverage - 1) < std::abs(coverage - 1) ? std::move(second) : std::move(first);
   }
 
-  Candidate standIn(size_t triangles) {
-    StandIn built = buildStandIn(source_, triangles, fineness_);
+  Candidate standIn(size_t triangles, size_t recipe) {
+    StandIn built = buildStandIn(source_, triangles, recipe, fineness_[recipe] * source_.diagonal());
     if (built.patch.indices.empty()) return {};
-    fineness_ = built.fineness;
+    fineness_[recipe] = built.fineness / source_.diagonal();
     Candidate voxels{.groups = {{0, static_cast<uint32_t>(branch_.frontier.size())}},
                      .method = Method::Voxels,
                      .verdict = source_.judge(built.patch, built.pixelSize),
@@ -141,14 +147,14 @@ class FoliageReducer {
   const Likeness source_;
   float error_;
   float gain_ = 1;
-  float fineness_ = source_.diagonal() * 2.5F;
+  std::array<float, kStandInRecipes> fineness_{2.5F, 2.5F, 2.5F};  ///< In diagonals.
 };
 
 }  // namespace
 
-void reduceFoliage(Branch& branch, Patch source, const MeshContext& context, size_t triangles, float maxError) {
+void reduceFoliage(Branch& branch, Patch source, const MeshContext& context, size_t triangles) {
   FoliageReducer reducer(branch, std::move(source), context);
-  for (uint32_t round = 0; branch.frontierTriangles() > triangles && reducer.error() < maxError; ++round) {
+  for (uint32_t round = 0; branch.frontierTriangles() > triangles; ++round) {
     if (!reducer.step(round)) break;
   }
 }

@@ -9,9 +9,8 @@ namespace vgeo {
 /// Foliage is done at this size, which still holds a rounded crown.
 inline constexpr size_t kFoliageRootTriangles = 24;
 
-/// Halves the frontier, level by level, until it has at most `triangles`, can't be reduced, or has passed `maxError`.
+/// Halves the frontier, level by level, until it has at most `triangles` or can't be reduced.
 /// At each level, thinned cards and a voxel stand-in compete. The frontier must stand for exactly `source`.
-void reduceFoliage(Branch& branch, Patch source, const MeshContext& context, size_t triangles,
-                   float maxError = kRootError);
+void reduceFoliage(Branch& branch, Patch source, const MeshContext& context, size_t triangles);
 
 }  // namespace vgeo

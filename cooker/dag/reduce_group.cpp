@@ -22,7 +22,7 @@ constexpr int kPinRounds = 3;
 constexpr size_t kMaxRootTriangles = 32;
 
 /// Samples miss the very peaks between them, and sparse ones miss more.
-float samplingMargin(float samplesPerTriangle) { return 1 + 0.08F / std::sqrt(samplesPerTriangle); }
+float samplingMargin(float samplesPerTriangle) { return 1.04F + 0.04F / std::sqrt(samplesPerTriangle); }
 
 class Contest {
  public:
@@ -50,7 +50,7 @@ class Contest {
     if (!best_ || settled_) return {};
     // Where attributes set the error, nearer samples would gain nothing.
     const float tolerated = std::max(goodEnough(), std::min(best_->error / 2, best_->patch.typicalSize()));
-    return findOutliers(input_.samples, fits_, best_->patch, tolerated, target() / kTrianglesPerPin + 1);
+    return findOutliers(samples_, fits_, best_->patch, tolerated, target() / kTrianglesPerPin + 1);
   }
 
   /// Returns whether the candidate is the best so far.
@@ -63,9 +63,11 @@ class Contest {
     const float weight = excess * excess * (method == Method::Merge ? kMergePenalty : 1);
     const float toBeat = score_ / weight;
     if (toBeat <= inherited_) return false;
-    GroupError measured = measureGroup(reference_, input_.samples, patch, {inherited_, toBeat, samplesPerTriangle_});
+    GroupError measured = measureGroup(reference_, input_.samples, input_.error > 0 ? &input_.patch : nullptr, patch,
+                                       {inherited_, toBeat, samplesPerTriangle_});
     if (measured.error >= toBeat) return false;
     best_ = {std::move(patch), measured.error, method};
+    samples_ = std::move(measured.samples);
     fits_ = std::move(measured.fits);
     score_ = measured.error * weight;
     settled_ = score_ <= goodEnough();
@@ -76,8 +78,8 @@ class Contest {
     if (!best_) return {};
     best_->error = best_->error * samplingMargin(samplesPerTriangle_) + kSnapError;
     const float spacing = sampleSpacing(best_->patch, best_->error, samplesPerTriangle_);
-    for (const uint32_t i : thinSamples(input_.samples, fits_, best_->patch.triangleCount(), spacing)) {
-      best_->samples.push_back(input_.samples[i]);
+    for (const uint32_t i : thinSamples(samples_, fits_, best_->patch.triangleCount(), spacing)) {
+      best_->samples.push_back(samples_[i]);
       best_->sampleTriangles.push_back(fits_[i].triangle);
     }
     return std::move(best_);
@@ -89,6 +91,7 @@ class Contest {
   float samplesPerTriangle_;
   float inherited_;  ///< The members' error without the margins that finish() adds again.
   std::optional<Reduction> best_;
+  Samples samples_;
   std::vector<Fit> fits_;
   float score_ = kRootError;
   bool settled_ = false;

@@ -59,26 +59,22 @@ class Regions {
     const std::span<Item> solids = std::ranges::stable_partition(
         items, [&](const Item& item) { return !isSolidAmong(parts_[item.id], diagonal); });
     const std::span<Item> loose = items.first(items.size() - solids.size());
-    if (solids.empty()) return buildLoose(loose, triangles, kRootError);
+    if (solids.empty()) return buildLoose(loose, triangles);
 
-    // A solid part has lost its shape when its error passes its thickness, and a stand-in then shows it as well.
-    float thickness = 0;
+    // Past half its thickness, a solid part would lose its share of the picture. It waits there until the foliage has
+    // shrunk to its own size, since a stand-in shows it less well.
+    double thickness = 0;
     for (const Item& item : solids) thickness += parts_[item.id].thickness() * parts_[item.id].area;
     thickness /= sumOf(solids).area;
-    const size_t apart = std::max(triangles / 2, kLastApartTriangles);
-    std::array<Branch, 2> sides;
-    parallelTasks(2, [&](size_t side) {
-      if (side == 0 && !loose.empty()) sides[0] = buildLoose(loose, apart, thickness);
-      if (side == 0) return;
-      sides[1] = clusterSource(source_, trianglesOf(solids), context_.sampleSpacing);
-      reduceSolid(sides[1], context_, apart / 2, thickness / 2);
-    });
-    sides[0].append(std::move(sides[1]));
-    reduce(sides[0], items, triangles, kRootError);
-    return std::move(sides[0]);
+    Branch branch = clusterSource(source_, trianglesOf(solids), context_.sampleSpacing);
+    reduceSolid(branch, context_, std::max(triangles / 4, kLastApartTriangles / 2), static_cast<float>(thickness / 2));
+    if (!loose.empty())
+      branch.append(buildLoose(loose, std::max({triangles / 2, kLastApartTriangles, branch.frontierTriangles()})));
+    reduce(branch, items, triangles);
+    return branch;
   }
 
-  [[nodiscard]] Branch buildLoose(std::span<Item> items, size_t triangles, float maxError) const {
+  [[nodiscard]] Branch buildLoose(std::span<Item> items, size_t triangles) const {
     const size_t children = std::min({sumOf(items).triangles / kRegionTriangles + 1, kMaxChildren, items.size()});
     Branch branch;
     if (children == 1) {
@@ -90,13 +86,13 @@ class Regions {
                     [&](size_t r) { built[r] = build(items.subspan(runs[r].first, runs[r].count), kJoinTriangles); });
       for (Branch& child : built) branch.append(std::move(child));
     }
-    reduce(branch, items, triangles, maxError);
+    reduce(branch, items, triangles);
     return branch;
   }
 
-  void reduce(Branch& branch, std::span<Item> items, size_t triangles, float maxError) const {
+  void reduce(Branch& branch, std::span<Item> items, size_t triangles) const {
     if (branch.frontierTriangles() <= triangles) return;
-    reduceFoliage(branch, extract(source_, trianglesOf(items)), context_, triangles, maxError);
+    reduceFoliage(branch, extract(source_, trianglesOf(items)), context_, triangles);
   }
 
   const MeshContext& context_;
@@ -109,14 +105,9 @@ class Regions {
 }  // namespace
 
 std::optional<Branch> buildFoliage(const MeshContext& context, std::span<const uint32_t> places) {
-  const Patch& source = context.reference.source;
-  const Pieces pieces = findPieces(source, places);
-  // A scan with some specks around it needs no closer look.
-  constexpr size_t kMaxTrianglesPerPiece = 4096;
-  if (pieces.count < kMinFoliagePieces || source.triangleCount() / pieces.count > kMaxTrianglesPerPiece) return {};
-  std::vector<Part> parts = describeParts(source, pieces, context.palette);
-  if (!isFoliage(source, pieces, parts, context.palette)) return {};
-  return Regions(context, pieces, std::move(parts)).buildAll();
+  std::optional<FoliageParts> found = findFoliage(context.reference.source, places, context.palette);
+  if (!found) return {};
+  return Regions(context, found->pieces, std::move(found->parts)).buildAll();
 }
 
 }  // namespace vgeo

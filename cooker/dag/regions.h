@@ -8,7 +8,7 @@
 namespace vgeo {
 
 /// Builds the DAG, short of its root, of a mesh that is foliage. Nothing if it is not.
-/// Solid parts stay triangles until they are thinner than the foliage's error, and a grove splits by place.
+/// Solid parts stay triangles as long as they can, and a grove splits by place.
 std::optional<Branch> buildFoliage(const MeshContext& context, std::span<const uint32_t> places);
 
 }  // namespace vgeo

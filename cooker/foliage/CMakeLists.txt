@@ -2,6 +2,7 @@ set(CMAKE_POLICY_DEFAULT_CMP0167 NEW)
 find_path(VGEO_OPENVDB_MODULES FindOpenVDB.cmake PATH_SUFFIXES lib/cmake/OpenVDB REQUIRED)
 list(APPEND CMAKE_MODULE_PATH ${VGEO_OPENVDB_MODULES})
 find_package(OpenVDB REQUIRED)
+set(VGEO_OPENVDB_VERSION ${OpenVDB_VERSION} PARENT_SCOPE)
 
 # Built alike in every preset, without sanitizers, so that ccache compiles OpenVDB's templates once.
 block()

@@ -11,6 +11,9 @@ namespace vgeo {
 namespace {
 
 constexpr size_t kProbes = 2048;
+constexpr uint32_t kMinPieces = 6;
+// A scan with some specks around it needs no closer look.
+constexpr size_t kMaxTrianglesPerPiece = 4096;
 // Of the mesh's area: cut-out cards need little to make a plant, since a trunk can have more area than its leaves.
 constexpr float kMinCutOutShare = 0.1F;
 constexpr float kMinLoosePartShare = 0.4F;
@@ -73,7 +76,50 @@ float alignedShare(const Patch& drawn) {
   return 1 - static_cast<float>(normals.size()) / static_cast<float>(drawn.triangleCount());
 }
 
+std::vector<Part> describeParts(const Patch& source, const Pieces& pieces, const Palette& palette) {
+  std::vector<Part> parts(pieces.count);
+  for (size_t t = 0; t < source.triangleCount(); ++t) {
+    Part triangle = partOf(source.triangle(t));
+    triangle.seeThrough = palette.material(source.materials[t]).alphaMode != AlphaMode::Opaque;
+    parts[pieces.ofTriangle(source, t)].add(triangle);
+  }
+  return parts;
+}
+
+/// Some of a mesh's parts, and triangles drawn from them.
+struct Mass {
+  Part sum;
+  size_t count = 0;
+  double squaredAreas = 0;
+  Patch drawn;
+
+  Mass(const Patch& source, const FoliageParts& all, const auto& belongs) {
+    std::vector<uint8_t> flags(all.parts.size());
+    for (size_t i = 0; i < flags.size(); ++i) {
+      if (!belongs(all.parts[i])) continue;
+      flags[i] = 1;
+      sum.add(all.parts[i]);
+      ++count;
+      squaredAreas += all.parts[i].area * all.parts[i].area;
+    }
+    if (sum.area > 0) drawn = extract(source, drawTriangles(source, all.pieces, flags, sum.area));
+  }
+
+  /// The number of equal pieces that would share the area as evenly.
+  [[nodiscard]] double evenCount() const { return sum.area * sum.area / squaredAreas; }
+
+  [[nodiscard]] double fill() const {
+    const glm::vec3 size = sum.high - sum.low;
+    return sum.area / (size.x * size.y + size.y * size.z + size.z * size.x);
+  }
+};
+
 }  // namespace
+
+Part partOf(const Corners3& p) {
+  return {glm::min(p[0], glm::min(p[1], p[2])), glm::max(p[0], glm::max(p[1], p[2])), glm::length(areaVector(p)) / 2,
+          1};
+}
 
 void Part::add(const Part& other) {
   low = glm::min(low, other.low);
@@ -83,55 +129,36 @@ void Part::add(const Part& other) {
   seeThrough = seeThrough || other.seeThrough;
 }
 
-std::vector<Part> describeParts(const Patch& source, const Pieces& pieces, const Palette& palette) {
-  std::vector<Part> parts(pieces.count);
-  std::vector<double> areas(pieces.count);
-  for (size_t t = 0; t < source.triangleCount(); ++t) {
-    const Corners3 p = source.triangle(t);
-    const uint32_t piece = pieces.ofTriangle(source, t);
-    areas[piece] += glm::length(areaVector(p)) / 2;
-    parts[piece].add({glm::min(p[0], glm::min(p[1], p[2])), glm::max(p[0], glm::max(p[1], p[2])), 0, 1,
-                      palette.material(source.materials[t]).alphaMode != AlphaMode::Opaque});
-  }
-  for (size_t i = 0; i < parts.size(); ++i) parts[i].area = static_cast<float>(areas[i]);
-  return parts;
-}
-
 bool isSolidAmong(const Part& part, float diagonal) {
   // Thinner parts are below a pixel wherever a stand-in of theirs could be drawn.
   constexpr float kMinLengthShare = 1.F / 5;
   constexpr float kMinThicknessShare = 1.F / 160;
-  return !part.seeThrough && part.diagonal() > kMinLengthShare * diagonal &&
-         part.thickness() > kMinThicknessShare * diagonal;
+  return part.built || (!part.seeThrough && part.diagonal() > kMinLengthShare * diagonal &&
+                        part.thickness() > kMinThicknessShare * diagonal);
 }
 
-bool isFoliage(const Patch& source, const Pieces& pieces, std::span<const Part> parts, const Palette& palette) {
+std::optional<FoliageParts> findFoliage(const Patch& source, std::span<const uint32_t> places, const Palette& palette) {
+  FoliageParts all{findPieces(source, places)};
+  if (all.pieces.count < kMinPieces || source.triangleCount() / all.pieces.count > kMaxTrianglesPerPiece) return {};
+  all.parts = describeParts(source, all.pieces, palette);
   Part whole;
-  for (const Part& part : parts) whole.add(part);
-  Part mass;
-  double area = 0;
-  double massArea = 0;
-  double squares = 0;
-  std::vector<uint8_t> loose(parts.size());
-  for (size_t i = 0; i < parts.size(); ++i) {
-    area += parts[i].area;
-    if (isSolidAmong(parts[i], whole.diagonal())) continue;
-    loose[i] = 1;
-    mass.add(parts[i]);
-    massArea += parts[i].area;
-    squares += double{parts[i].area} * parts[i].area;
-  }
-  const auto count = static_cast<size_t>(std::ranges::count(loose, 1));
-  if (count < kMinFoliagePieces || massArea <= kMinCutOutShare * area) return false;
+  for (const Part& part : all.parts) whole.add(part);
 
-  const Patch drawn = extract(source, drawTriangles(source, pieces, loose, massArea));
-  const glm::vec3 size = mass.high - mass.low;
-  const double fill = massArea / (size.x * size.y + size.y * size.z + size.z * size.x);
-  if (cutOutShare(toSourceMesh(drawn), palette) * massArea > kMinCutOutShare * area) return true;
-  // The number of equal pieces that would share the area as evenly.
-  const double evenCount = massArea * massArea / squares;
-  return evenCount >= kMinOpaquePieces && massArea > kMinLoosePartShare * area && fill > kMinFill &&
-         alignedShare(drawn) < kMaxAlignedShare;
+  const auto isLoose = [&](const Part& part) { return !isSolidAmong(part, whole.diagonal()); };
+  const Mass loose(source, all, isLoose);
+  if (loose.count < kMinPieces || loose.drawn.indices.empty()) return {};
+  if (cutOutShare(toSourceMesh(loose.drawn), palette) * loose.sum.area <= kMinCutOutShare * whole.area) {
+    const bool isMass = loose.evenCount() >= kMinOpaquePieces && loose.sum.area > kMinLoosePartShare * whole.area &&
+                        loose.fill() > kMinFill && alignedShare(loose.drawn) < kMaxAlignedShare;
+    return isMass ? std::optional(std::move(all)) : std::nullopt;
+  }
+
+  // The planks of a house under ivy are no twigs.
+  const Mass opaque(source, all, [&](const Part& part) { return isLoose(part) && !part.seeThrough; });
+  if (!opaque.drawn.indices.empty() && alignedShare(opaque.drawn) >= kMaxAlignedShare) {
+    for (Part& part : all.parts) part.built = !part.seeThrough;
+  }
+  return all;
 }
 
 }  // namespace vgeo

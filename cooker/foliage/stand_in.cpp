@@ -13,11 +13,17 @@ namespace {
 // Finer voxels give a tighter shell, which simplification then has to cut further. Small stand-ins gain most from
 // that, and large ones would take too long.
 constexpr float kFewestVoxelTrianglesPerKept = 9;
-constexpr float kMostVoxelTrianglesPerKept = 40;
 constexpr float kCheapVoxelTriangles = 24000;
+
+struct Recipe {
+  float voxelTrianglesPerKept;
+  ShellOptions shells;
+};
+// A fine shell that follows the leaves, a coarse and generous one, and a tight one with wide gaps closed.
+constexpr std::array<Recipe, kStandInRecipes> kRecipes{
+    {{40, {0.99F, 0.4F, 1, 4}}, {14, {0.997F, 0.3F, 1, 3}}, {60, {0.97F, 0.5F, 3, 5}}}};
 // Inner shells only have to be near the leaves that they stand for.
 constexpr float kInnerShellWeight = 0.35F;
-constexpr ShellOptions kShellOptions{.enclosedShare = 0.99F, .maxDensity = 0.4F, .closingVoxels = 1, .shellSpacing = 4};
 constexpr float kSplatsPerVoxelFace = 6;
 constexpr int kSizeSearches = 4;
 constexpr size_t kLeastShellTriangles = 8;
@@ -29,7 +35,7 @@ float areaOf(const Patch& patch) {
 }
 
 /// The stand-in's vertices are laid out on the source's grid, with a position alone for now.
-std::vector<Patch> voxelise(const Likeness& source, float area, float voxelSize) {
+std::vector<Patch> voxelise(const Likeness& source, float area, float voxelSize, const ShellOptions& options) {
   constexpr float kMinSplats = 20000;
   constexpr float kMaxSplats = 1000000;
   const float voxelFaces = area / (voxelSize * voxelSize);
@@ -42,7 +48,7 @@ std::vector<Patch> voxelise(const Likeness& source, float area, float voxelSize)
   }
 
   std::vector<Patch> patches;
-  for (Shell& shell : extractShells(splats, kShellOptions)) {
+  for (Shell& shell : extractShells(splats, options)) {
     Patch patch({}, false);
     patch.codes.resize(shell.positions.size() * patch.layout.count);
     for (size_t v = 0; v < shell.positions.size(); ++v) {
@@ -124,17 +130,17 @@ Patch dress(const Likeness& source, const Patch& shells) {
 
 }  // namespace
 
-StandIn buildStandIn(const Likeness& source, size_t targetTriangles, float fineness) {
+StandIn buildStandIn(const Likeness& source, size_t targetTriangles, size_t recipe, float fineness) {
   // Snapping would wreck the shells of voxels that are only a few steps wide.
   const float finest = std::max(8.F, source.diagonal() / 256);
   const float area = areaOf(source.patch());
   const auto kept = static_cast<float>(targetTriangles);
-  const float wanted =
-      std::clamp(kCheapVoxelTriangles, kFewestVoxelTrianglesPerKept * kept, kMostVoxelTrianglesPerKept * kept);
+  const float wanted = std::clamp(kCheapVoxelTriangles, kFewestVoxelTrianglesPerKept * kept,
+                                  kRecipes[recipe].voxelTrianglesPerKept * kept);
   float voxelSize = std::max(fineness / std::sqrt(wanted), finest);
   std::vector<Patch> shells;
   for (int search = 1;; ++search) {
-    shells = voxelise(source, area, voxelSize);
+    shells = voxelise(source, area, voxelSize, kRecipes[recipe].shells);
     if (shells.empty()) return {};
     const float ratio = weightOf(shells) / wanted;
     const float next = std::clamp(voxelSize * std::sqrt(std::clamp(ratio, 0.25F, 4.F)), finest,

@@ -12,7 +12,10 @@ struct StandIn {
       0;  ///< The voxel size times the root of the shells' triangles, which changes little from level to level.
 };
 
+/// Which shell suits a plant best depends on the plant and the level, so there are several to try.
+inline constexpr size_t kStandInRecipes = 3;
+
 /// Builds one of at most about `targetTriangles`, searching for its voxel size from a guess at `fineness`.
-StandIn buildStandIn(const Likeness& source, size_t targetTriangles, float fineness);
+StandIn buildStandIn(const Likeness& source, size_t targetTriangles, size_t recipe, float fineness);
 
 }  // namespace vgeo

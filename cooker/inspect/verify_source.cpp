@@ -8,6 +8,7 @@
 #include "inspect/text.h"
 #include "inspect/verify.h"
 #include "measure/deviation.h"
+#include "pipeline/plants.h"
 
 namespace vgeo {
 namespace {
@@ -37,6 +38,7 @@ bool hasArea(const SourceMesh& mesh) {
 /// Leaves the source with the asset's meshes, in its order. The cooker keeps the order, and drops meshes without area.
 /// Gives the reason if the asset is no cook of this scene.
 std::string pairMeshes(const Asset& asset, SourceScene& source) {
+  if (source.meshes.size() != asset.meshes.size()) joinSplitPlants(source);
   std::vector<uint32_t> numbers;
   std::vector<SourceMesh> kept;
   for (SourceMesh& mesh : source.meshes) {

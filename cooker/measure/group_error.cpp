@@ -168,18 +168,35 @@ std::vector<uint32_t> sortTriangles(Patch& patch, std::span<const uint32_t> orde
 
 }  // namespace
 
-GroupError measureGroup(const Reference& reference, const Samples& samples, Patch& output,
+GroupError measureGroup(const Reference& reference, const Samples& samples, const Patch* previous, Patch& output,
                         const MeasureOptions& options) {
-  GroupError result{options.atLeast, std::vector<Fit>(samples.size())};
+  GroupError result{options.atLeast};
   const TriangleIndex index(output.positions(), output.indices);
   const std::vector<uint32_t> sorted = sortTriangles(output, index.order());
   uint32_t hint = 0;
-  for (size_t i = 0; i < samples.size(); ++i) {
-    const Nearest hit = index.nearest({.point = samples[i], .closeEnough = result.error}, hint);
-    result.fits[i] = {sorted[hit.triangle], hit.distance};
+  const auto add = [&](const glm::vec3& sample) {
+    const Nearest hit = index.nearest({.point = sample, .closeEnough = result.error}, hint);
+    result.samples.push_back(sample);
+    result.fits.push_back({sorted[hit.triangle], hit.distance});
     result.error = std::max(result.error, hit.distance);
+  };
+  for (const glm::vec3& sample : samples) {
+    add(sample);
     if (result.error > options.giveUpAbove) return {result.error};
   }
+
+  // A corner or a tip fits perfectly until it is cut off, so thinning may have dropped its sample. The level below
+  // still has a vertex there, which leads back to the source.
+  constexpr float kSuspectShare = 0.7F;
+  uint32_t sourceHint = 0;
+  for (size_t v = 0; previous != nullptr && v < previous->vertexCount(); ++v) {
+    const NearestQuery query{.point = previous->position(v), .closeEnough = kSuspectShare * result.error};
+    if (index.nearest(query, hint).distance <= query.closeEnough) continue;
+    const Corners3 beneath =
+        reference.source.triangle(reference.index.nearest({.point = query.point}, sourceHint).triangle);
+    add(interpolate(beneath, nearestWeights(beneath, query.point)));
+  }
+
   Reverse reverse(reference, output, result.error, options.samplesPerTriangle);
   for (size_t t = 0; t < output.triangleCount(); ++t) {
     reverse.measure(t);

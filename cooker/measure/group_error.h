@@ -16,7 +16,8 @@ struct Reference {
 
 struct GroupError {
   float error = 0;        ///< In grid steps.
-  std::vector<Fit> fits;  ///< One per sample. Empty if the error passed `giveUpAbove`.
+  Samples samples;        ///< Those given and some more. Empty if the error passed `giveUpAbove`.
+  std::vector<Fit> fits;  ///< One per sample.
 };
 
 struct MeasureOptions {
@@ -25,9 +26,10 @@ struct MeasureOptions {
   float samplesPerTriangle = 1;
 };
 
-/// `samples` are the source points that `output` stands for. It sorts the output's triangles by place, since each
+/// `samples` are the source points that `output` stands for, and `previous` the level below unless that is the source.
+/// It sorts the output's triangles by place, since each
 /// search starts where the last one ended.
-GroupError measureGroup(const Reference& reference, const Samples& samples, Patch& output,
+GroupError measureGroup(const Reference& reference, const Samples& samples, const Patch* previous, Patch& output,
                         const MeasureOptions& options);
 
 struct Outlier {

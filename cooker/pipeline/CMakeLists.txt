@@ -1,10 +1,12 @@
 find_package(assimp REQUIRED)
 find_package(draco REQUIRED)
+find_package(libjpeg-turbo REQUIRED)
 find_package(zstd REQUIRED)
 
 vgeo_add_library(pipeline
   cook_file.cpp
-  cook_scene.cpp)
-target_link_libraries(vgeo_pipeline PUBLIC vgeo_cooker_base PRIVATE vgeo::import vgeo::pack)
+  cook_scene.cpp
+  plants.cpp)
+target_link_libraries(vgeo_pipeline PUBLIC vgeo_cooker_base PRIVATE vgeo::foliage vgeo::import vgeo::pack)
 set_property(SOURCE cook_file.cpp PROPERTY COMPILE_DEFINITIONS
-  "VGEO_LIBRARY_VERSIONS=\"assimp ${assimp_VERSION}, draco ${draco_VERSION}, meshoptimizer ${meshoptimizer_VERSION}, zstd ${zstd_VERSION}\"")
+  "VGEO_LIBRARY_VERSIONS=\"assimp ${assimp_VERSION}, draco ${draco_VERSION}, libjpeg-turbo ${libjpeg-turbo_VERSION}, meshoptimizer ${meshoptimizer_VERSION}, OpenVDB ${VGEO_OPENVDB_VERSION}, zstd ${zstd_VERSION}\"")

@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <cmath>
 
+#include "geometry/parallel.h"
 #include "import/import.h"
 #include "pipeline/cook_scene.h"
+#include "pipeline/plants.h"
 
 namespace vgeo {
 namespace {
@@ -13,6 +16,10 @@ CookedAsset importAndCook(const std::filesystem::path& model, const CookSettings
                           const CookControl& control) {
   if (control.progress && !control.progress("import", 0)) throw CookCancelled();
   ImportedScene imported = importScene(model, settings);
+  if (settings.foliage && settings.joinPlants && !settings.lockBorder) {
+    withThreads(control.threads,
+                [&] { std::ranges::move(joinSplitPlants(imported.scene), std::back_inserter(imported.notes)); });
+  }
   CookedAsset cooked = cookScene(std::move(imported.scene), settings, control);
   cooked.warnings.insert(cooked.warnings.begin(), imported.warnings.begin(), imported.warnings.end());
   cooked.notes = std::move(imported.notes);

@@ -112,6 +112,9 @@ void addSettingsOptions(CLI::App& app, SettingsSources& sources) {
   addSwitch("lock-border", flags.lockBorder, "Keep open edges at every level, so that tiles always meet");
   addParsed(app, "--foliage", "on|off", "Let leaf cards and voxel stand-ins compete with edge collapses (default: on)",
             [&flags](const std::string& text) { return parseChoice(text, "on", "off", flags.foliage); });
+  addParsed(app, "--join-plants", "on|off",
+            "Cook a plant that has one mesh for each material as one mesh (default: on)",
+            [&flags](const std::string& text) { return parseChoice(text, "on", "off", flags.joinPlants); });
   addSwitch("merge", flags.merge, "Cook all placed meshes as one, such as a tree with a node per branch");
   addParsed(app, "--images", "embed|reference", "Embed images, or store only their paths and hashes (default: embed)",
             [&flags](const std::string& text) { return parseChoice(text, "embed", "reference", flags.embedImages); });

@@ -27,6 +27,7 @@ struct CookSettings {
   double precisionMetres = 0;
   bool lockBorder = false;  ///< Keep open edges as they are at every level, so that tiles always meet.
   bool foliage = true;      ///< Let leaf cards and voxel stand-ins compete with edge collapses.
+  bool joinPlants = true;   ///< With `foliage`, cook a plant that was exported as one mesh a material as one mesh.
   bool merge = false;       ///< Cook all placed meshes as one.
   bool embedImages = true;  ///< Else the file holds each image's path and hash alone.
   /// Patterns for node names. A match covers the node's descendants. No includes means every node; excludes win.
