@@ -15,7 +15,9 @@ void main() {
   for (uint index = gl_GlobalInvocationID.x; index < count; index += gl_NumWorkGroups.x * VGEO_PASS_THREADS) {
     VgeoWant want = Wants(wanted).at[index];
     Mesh mesh = Mesh(uvec2(want.assetIndex, want.assetGeneration));
-    float priority = uintBitsToFloat(atomicExchange(Nodes(mesh.m.groups).at[want.group].priority, 0u));
+    Nodes groups = Nodes(mesh.m.groups);
+    float priority = uintBitsToFloat(atomicExchange(groups.at[want.group].priority, 0u));
+    if ((groups.at[want.group].bits & VGEO_GROUP_RESIDENT) != 0u) priority = -priority;
     Wants(readback).at[index] = VgeoWant(mesh.m.assetIndex, mesh.m.assetGeneration, want.group, priority);
   }
 }

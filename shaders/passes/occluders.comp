@@ -8,6 +8,15 @@ layout(local_size_x = VGEO_PASS_THREADS) in;
 shared uint keptCount;
 shared uint keptStart;
 
+// A narrower cluster is a whole distant instance. It hides next to nothing, and there may be a million of them.
+const float kNarrowestPx = 8.0;
+// But one this full is a part of a larger surface, which would have a hole without it.
+const uint kDenseTriangles = 64u;
+
+bool isWide(vec4 sphere) {
+  return 2.0 * sphere.w * view.ownScale >= kNarrowestPx * vgeoApplyRow(view.rasterRows[3], sphere.xyz);
+}
+
 // What last frame named is still in memory: nothing is used again in the frame after it was freed.
 bool occludes(inout VgeoVisible visible) {
   if ((visible.bits & VGEO_VISIBLE_OCCLUDES) == 0u || !passesMask(visible.instance)) return false;
@@ -21,8 +30,9 @@ bool occludes(inout VgeoVisible visible) {
   // By its true error: a cluster that only stands in for an absent group could hide that group from streaming.
   if (blendStep(ownErrorPx) >= endStep) return false;
   visible = makeVisible(placed, header, 0u, VGEO_BLEND_STEPS);
-  return (visible.bits & VGEO_VISIBLE_OCCLUDES) != 0u &&
-         isInView(placeSphere(placed, uintBitsToFloat(VGEO_LOAD4(header, VGEO_CLUSTER_CULL_SPHERE))));
+  vec4 sphere = placeSphere(placed, uintBitsToFloat(VGEO_LOAD4(header, VGEO_CLUSTER_CULL_SPHERE)));
+  return (visible.bits & VGEO_VISIBLE_OCCLUDES) != 0u && isInView(sphere) &&
+         (isWide(sphere) || ((visible.bits >> 16) & 0xffu) >= kDenseTriangles);
 }
 
 void main() {

@@ -57,9 +57,16 @@ void main() {
   barrier();
   uvec2 start = uvec2(0u);
   uvec2 total = uvec2(0u);
+  // The buckets that have clusters share the tile queue.
+  uint sharers = 0u;
+  uint sharersBefore = 0u;
   for (uint draw = 0u; draw < view.bucketCount * 2u; ++draw) {
-    if (draw == lane) start = total;
+    if (draw == lane) {
+      start = total;
+      sharersBefore = sharers;
+    }
     total += counts[draw];
+    if (draw % 2u == 1u && counts[draw - 1u].x + counts[draw].x != 0u) ++sharers;
   }
   // Only counts of roots that wrapped around can get here. Nothing is drawn then, rather than a part.
   uint whole = state.overflowed == 0u && total.y <= view.maxTriangles ? 1u : 0u;
@@ -68,9 +75,9 @@ void main() {
 
   state.draws[lane] = VgeoDraw(counts[lane].y * 3u * whole, 1u, start.y * 3u, 0u, 0u, start.x, start.y, 0u);
   if (lane % 2u == 0u && lane / 2u < view.bucketCount) {
-    uint tiles = view.maxTiles / view.bucketCount;
+    uint tiles = view.maxTiles / max(sharers, 1u);
     VgeoList clusters = listOf((counts[lane].x + counts[lane + 1u].x) * whole, 1u, VGEO_MAX_RASTER_GROUPS);
-    uvec2 queue = offsetAddress(view.tileQueue, lane / 2u * tiles * 8u);
+    uvec2 queue = offsetAddress(view.tileQueue, sharersBefore * tiles * 8u);
     state.jobs[lane / 2u] = VgeoRasterJob(clusters, kEmptyList, view.visible, queue, view.pixels, start.x, tiles);
   }
   if (lane != 0u) return;

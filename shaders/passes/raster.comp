@@ -5,4 +5,4 @@
 layout(local_size_x = VGEO_RASTER_THREADS) in;
 layout(push_constant) uniform Push { uvec4 job; };
 
-void main() { vgeoRasterise(job, gl_WorkGroupID.x, gl_NumWorkGroups.x, gl_LocalInvocationIndex); }
+void main() { vgeoRasterise(job, gl_WorkGroupID.x, gl_LocalInvocationIndex); }

@@ -68,11 +68,12 @@ Camera Field::cameraAt(uint32_t frame, uint32_t widthPx, uint32_t heightPx, bool
     look.eye[2] = look.target[2] + radius * std::cos(angle);
     return makeCamera(look);
   }
+  // Across the order in which instances are stored, which then favours neither near nor far.
   const double flown = frame * kHeightsPerFrame * eyeHeight_ / std::numbers::sqrt2;
   const double along = returning ? sideMetres_ - flown : flown;
-  const double yaw = (returning ? 1.25 : 0.25) * kPi + kSwayRadians * std::sin(2 * kPi * frame / kFramesPerSway);
+  const double yaw = (returning ? 1.75 : 0.75) * kPi + kSwayRadians * std::sin(2 * kPi * frame / kFramesPerSway);
   const Double3 start = first_.centre();
-  look.eye = {start[0] + along, first_.min[1] + eyeHeight_, start[2] + along};
+  look.eye = {start[0] + along, first_.min[1] + eyeHeight_, start[2] + sideMetres_ - along};
   look.target = {look.eye[0] + std::sin(yaw), look.eye[1] - std::tan(kPitchRadians), look.eye[2] + std::cos(yaw)};
   look.verticalFovRadians = kFovRadians;
   return makeCamera(look);

@@ -51,6 +51,8 @@ class AssetStore {
   Status bindMaterial(AssetId id, uint32_t material, const MaterialBinding& binding);
   Status setDrawDistance(AssetId id, uint32_t mesh, float metres);
 
+  /// Hands streaming what the views of a frame wanted.
+  void want(std::span<const VgeoWant> wants, uint64_t frame);
   /// Once a frame: lets streaming decide, and uploads its pages and all edits.
   Status update(Uploader& uploader);
 

@@ -69,9 +69,7 @@ struct Scene::State {
       if (endedFrames[slot] != collectedFrame) continue;
       const auto* list = static_cast<const std::byte*>(wantsReadback.mapped) + slot * kWantListBytes;
       const uint32_t count = std::min(reinterpret_cast<const VgeoList*>(list)->count, kMaxWants);
-      for (const VgeoWant& want : std::span(reinterpret_cast<const VgeoWant*>(list + sizeof(VgeoList)), count)) {
-        assets.streamer().want({want.assetIndex, want.assetGeneration}, want.group, want.priority);
-      }
+      assets.want({reinterpret_cast<const VgeoWant*>(list + sizeof(VgeoList)), count}, collectedFrame);
       for (const ViewSlot& view : views) {
         if (view.view) view.view->collect(collectedFrame);
       }

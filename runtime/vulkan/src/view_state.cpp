@@ -34,7 +34,7 @@ constexpr uint32_t kMostTriangles = kMostClusters * kMaxClusterTriangles;
 constexpr uint32_t kCandidatesPerCluster = 4;
 /// However small the cut, the queues before it hold this many.
 constexpr uint32_t kSmallestQueue = 1 << 16;
-/// The tile queue has an entry for each pixel, within these bounds.
+/// The tile queue has two entries for each pixel, within these bounds.
 constexpr uint64_t kFewestTiles = 1 << 18;
 constexpr uint64_t kMostTiles = 1 << 22;
 constexpr uint64_t kPairBytes = 2 * sizeof(uint32_t);
@@ -129,7 +129,7 @@ Status ViewState::fitPixels(VgeoView& view, bool occlusion) {
     view.pyramidOffsets[level] = pyramidWords;
     pyramidWords += divideUp(view.width, 1 << level) * divideUp(view.height, 1 << level);
   }
-  view.maxTiles = std::clamp(uint64_t{view.width} * view.height, kFewestTiles, kMostTiles);
+  view.maxTiles = std::clamp(uint64_t{2} * view.width * view.height, kFewestTiles, kMostTiles);
   const uint64_t queueOffset = pixelBytes() + alignUp(pyramidWords * sizeof(uint32_t), 16);
   const uint64_t bytes = queueOffset + view.maxTiles * kPairBytes;
   // It is kept while it is at most a few times too large, so that a changing resolution allocates seldom.

@@ -158,6 +158,7 @@ struct VgeoRasterJob {
   VgeoUint firstSlot;
   VgeoUint tileCapacity;
 };
+#define VGEO_JOB_CLUSTER_GROUPS 0u
 #define VGEO_JOB_CLUSTER_COUNT 3u
 #define VGEO_JOB_TILE_GROUPS 4u
 #define VGEO_JOB_TILE_COUNT 7u
@@ -290,7 +291,7 @@ struct VgeoWant {
   VgeoUint assetIndex;
   VgeoUint assetGeneration;
   VgeoUint group;
-  float priority;
+  float priority;  // Negative if the group is resident.
 };
 
 // A small write from staging memory to a table.

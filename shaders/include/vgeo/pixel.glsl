@@ -3,8 +3,8 @@
 //   VgeoPixel pixel;
 //   if (vgeoLoadPixel(view, coordinates, pixel)) {
 //     VgeoVertex surface = vgeoPixelVertex(pixel);
-//     VgeoUv uv = vgeoPixelUv(pixel, 0u);
-//     colour = surface.colour * textureGrad(textures[pixel.cluster.materialId], uv.value, uv.dx, uv.dy);
+//     uint id = pixel.cluster.materialId;
+//     colour = surface.colour * textureGrad(textures[id], pixel.uv.value, pixel.uv.dx, pixel.uv.dy);
 //   }
 #ifndef VGEO_PIXEL_GLSL
 #define VGEO_PIXEL_GLSL
@@ -17,6 +17,13 @@
 // Triangles are clipped this far outside the viewport, so that no edge spans 2^22 subpixels.
 #define VGEO_GUARD_PX 2048.0
 
+// With its change to the next pixel, across and down.
+struct VgeoUv {
+  VgeoFloat2 value;
+  VgeoFloat2 dx;
+  VgeoFloat2 dy;
+};
+
 // A triangle at a pixel's centre.
 struct VgeoPixel {
   VgeoCluster cluster;
@@ -25,14 +32,9 @@ struct VgeoPixel {
   VgeoFloat3 weights;    // Of those vertices, correct for perspective.
   VgeoFloat3 weightsDx;  // Their change to the next pixel.
   VgeoFloat3 weightsDy;
+  VgeoUv uv;  // The first set.
   bool frontFacing;
   uint dither;  // For vgeoNoise.
-};
-
-struct VgeoUv {
-  VgeoFloat2 value;
-  VgeoFloat2 dx;
-  VgeoFloat2 dy;
 };
 
 // A triangle's corners as (pixel x, pixel y, 1) * w, which holds behind the eye too.
@@ -40,6 +42,13 @@ struct VgeoCorners {
   VgeoFloat3 a;
   VgeoFloat3 b;
   VgeoFloat3 c;
+};
+
+// Relative to the first corner, so that UVs far from 0 keep their derivatives.
+struct VgeoUvCorners {
+  VgeoFloat2 a;
+  VgeoFloat2 toB;
+  VgeoFloat2 toC;
 };
 
 VgeoUint2 vgeoViewSize(VgeoAddress view) { return VGEO_LOAD4(view, VGEO_VIEW_PIXELS).zw; }
@@ -97,26 +106,45 @@ VgeoFloat3 vgeoRawWeights(VgeoCorners corners, VgeoFloat2 px) {
   return VgeoFloat3(b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x);
 }
 
-VgeoFloat3 vgeoWeights(VgeoCorners corners, VgeoFloat2 px) {
-  VgeoFloat3 raw = vgeoRawWeights(corners, px);
+VgeoFloat3 vgeoDivideBySum(VgeoFloat3 raw) {
   float sum = raw.x + raw.y + raw.z;
-  return sum != 0.0 ? raw / sum : VgeoFloat3(1.0, 0.0, 0.0);
+  return sum != 0.0 ? raw * (1.0 / sum) : VgeoFloat3(1.0, 0.0, 0.0);
+}
+
+VgeoFloat3 vgeoWeights(VgeoCorners corners, VgeoFloat2 px) { return vgeoDivideBySum(vgeoRawWeights(corners, px)); }
+
+VgeoUvCorners vgeoLoadUvCorners(VgeoCluster cluster, VgeoUint3 numbers, uint uvSet) {
+  VgeoUvCorners uvs;
+  uvs.a = vgeoUv(cluster, numbers.x, uvSet);
+  uvs.toB = vgeoUv(cluster, numbers.y, uvSet) - uvs.a;
+  uvs.toC = vgeoUv(cluster, numbers.z, uvSet) - uvs.a;
+  return uvs;
+}
+
+VgeoUv vgeoWeighUvs(VgeoPixel pixel, VgeoUvCorners uvs) {
+  VgeoUv uv;
+  uv.value = uvs.a + (uvs.toB * pixel.weights.y + uvs.toC * pixel.weights.z);
+  uv.dx = uvs.toB * pixel.weightsDx.y + uvs.toC * pixel.weightsDx.z;
+  uv.dy = uvs.toB * pixel.weightsDy.y + uvs.toC * pixel.weightsDy.z;
+  return uv;
 }
 
 bool vgeoFlipsWinding(VgeoAddress view) {
   return (VGEO_LOAD4(view, VGEO_VIEW_DEPTH).w & VGEO_VIEW_FLIPS_WINDING) != 0u;
 }
 
-VgeoPixel vgeoMakePixel(VgeoCluster cluster, VgeoUint3 numbers, VgeoCorners corners, VgeoUint2 coordinates) {
+VgeoPixel vgeoMakePixel(VgeoCluster cluster, VgeoUint3 numbers, VgeoCorners corners, VgeoUvCorners uvs,
+                        VgeoUint2 coordinates) {
   VgeoFloat2 centre = VgeoFloat2(coordinates) + 0.5;
   VgeoFloat3 raw = vgeoRawWeights(corners, centre);
   VgeoPixel pixel;
   pixel.cluster = cluster;
   pixel.coordinates = coordinates;
   pixel.numbers = numbers;
-  pixel.weights = vgeoWeights(corners, centre);
+  pixel.weights = vgeoDivideBySum(raw);
   pixel.weightsDx = vgeoWeights(corners, centre + VgeoFloat2(1.0, 0.0)) - pixel.weights;
   pixel.weightsDy = vgeoWeights(corners, centre + VgeoFloat2(0.0, 1.0)) - pixel.weights;
+  pixel.uv = vgeoWeighUvs(pixel, uvs);
   pixel.frontFacing = (raw.x + raw.y + raw.z < 0.0) != vgeoFlipsWinding(cluster.view);
   pixel.dither = vgeoDither(cluster, numbers.x);
   return pixel;
@@ -138,7 +166,7 @@ bool vgeoLoadPixel(VgeoAddress view, VgeoUint2 coordinates, out VgeoPixel pixel)
   corners.a = vgeoCorner(vgeoRasterPosition(cluster, numbers.x), size);
   corners.b = vgeoCorner(vgeoRasterPosition(cluster, numbers.y), size);
   corners.c = vgeoCorner(vgeoRasterPosition(cluster, numbers.z), size);
-  pixel = vgeoMakePixel(cluster, numbers, corners, coordinates);
+  pixel = vgeoMakePixel(cluster, numbers, corners, vgeoLoadUvCorners(cluster, numbers, 0u), coordinates);
   return true;
 }
 
@@ -160,15 +188,8 @@ VgeoVertex vgeoPixelVertex(VgeoPixel pixel) {
 }
 
 VgeoUv vgeoPixelUv(VgeoPixel pixel, uint uvSet) {
-  // Relative to the first corner, so that UVs far from 0 keep their derivatives.
-  VgeoFloat2 a = vgeoUv(pixel.cluster, pixel.numbers.x, uvSet);
-  VgeoFloat2 toB = vgeoUv(pixel.cluster, pixel.numbers.y, uvSet) - a;
-  VgeoFloat2 toC = vgeoUv(pixel.cluster, pixel.numbers.z, uvSet) - a;
-  VgeoUv uv;
-  uv.value = a + (toB * pixel.weights.y + toC * pixel.weights.z);
-  uv.dx = toB * pixel.weightsDx.y + toC * pixel.weightsDx.z;
-  uv.dy = toB * pixel.weightsDy.y + toC * pixel.weightsDy.z;
-  return uv;
+  if (uvSet == 0u) return pixel.uv;
+  return vgeoWeighUvs(pixel, vgeoLoadUvCorners(pixel.cluster, pixel.numbers, uvSet));
 }
 
 VgeoFloat4 vgeoPixelColour(VgeoPixel pixel, uint colourSet) {

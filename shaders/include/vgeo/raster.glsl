@@ -1,12 +1,12 @@
 // The compute rasteriser. A host needs it only for a bucket with an alpha test or wind (Scene::setRasterShader):
 //
 //   #include <vgeo/pixel.glsl>
-//   bool covers(VgeoPixel pixel) { ... vgeoPixelUv(pixel, 0u) ... }
+//   bool covers(VgeoPixel pixel) { ... pixel.uv ... }
 //   #define VGEO_COVERS(pixel) covers(pixel)
 //   #include <vgeo/raster.glsl>
 //   layout(local_size_x = VGEO_RASTER_THREADS) in;
 //   layout(push_constant) uniform Push { uvec4 job; };
-//   void main() { vgeoRasterise(job, gl_WorkGroupID.x, gl_NumWorkGroups.x, gl_LocalInvocationIndex); }
+//   void main() { vgeoRasterise(job, gl_WorkGroupID.x, gl_LocalInvocationIndex); }
 //
 // The runtime sets the push constants, and specialisation constants 0 and 1.
 // For a device without OptionalFeatures::computePath, define VGEO_DEPTH_ONLY.
@@ -18,11 +18,14 @@
 
 #include <vgeo/raster_triangle.glsl>
 
-// One thread draws a triangle whose box holds at most this many pixels. Its neighbours wait for it meanwhile.
-#ifndef VGEO_SMALL_PIXELS
+// One thread draws a triangle whose box holds at most this many pixels, while its neighbours wait. A tile costs more to
+// set up with an alpha test, and leaves come in clusters of like sizes.
+#ifdef VGEO_COVERS
+#define VGEO_SMALL_PIXELS 256
+#else
 #define VGEO_SMALL_PIXELS 64
 #endif
-// And no longer side than this, so that its edge functions fit 32 bits.
+// Up to this size a thread's edge functions fit 32 bits, so it can draw the triangle when the tile queue is half full.
 #define VGEO_SMALL_SPAN (64 * VGEO_SUBPIXELS)
 
 // Where a vertex lies: bits 0-3 beyond a side of the viewport, then these.
@@ -92,7 +95,11 @@ void vgeoDrawOrQueue(VgeoTarget target, VgeoCluster cluster, uint slot, uint num
   surface.corners.c = vgeoSnappedCorner(shape.c, VGEO_AS_FLOAT(c.w));
   surface.opacity = VgeoFloat3(VgeoUint3(a.y, b.y, c.y) & 255u) / 255.0;
   if (!clipped && !vgeoOrient(target, cluster, shape)) return;
-  if (clipped || max(span.x, span.y) > VGEO_SMALL_SPAN || pixels.x * pixels.y > VGEO_SMALL_PIXELS) {
+  bool queues = clipped || max(span.x, span.y) > VGEO_SMALL_SPAN;
+  if (!queues && pixels.x * pixels.y > VGEO_SMALL_PIXELS) {
+    queues = vgeoPeek(target.job, VGEO_JOB_TILE_COUNT) < VGEO_LOAD4(target.job, VGEO_JOB_PIXELS).w / 2u;
+  }
+  if (queues) {
     vgeoQueueTiles(target, surface.id, box);
   } else {
     vgeoDrawSmall(target, cluster, surface, shape, box);
@@ -215,12 +222,12 @@ void vgeoRasteriseTiles(VgeoTarget target, uint group, uint groupCount, uint lan
   }
 }
 
-void vgeoRasterise(VgeoUint4 job, uint group, uint groupCount, uint lane) {
+void vgeoRasterise(VgeoUint4 job, uint group, uint lane) {
   VgeoTarget target = vgeoLoadTarget(job.xy, job.zw);
   if (vgeoTilePass) {
-    vgeoRasteriseTiles(target, group, groupCount, lane);
+    vgeoRasteriseTiles(target, group, VGEO_LOAD(target.job, VGEO_JOB_TILE_GROUPS), lane);
   } else {
-    vgeoRasteriseClusters(target, group, groupCount, lane);
+    vgeoRasteriseClusters(target, group, VGEO_LOAD(target.job, VGEO_JOB_CLUSTER_GROUPS), lane);
   }
 }
 

@@ -138,32 +138,6 @@ bool vgeoOrient(VgeoTarget target, VgeoCluster cluster, inout VgeoTriangle shape
   return true;
 }
 
-void vgeoDrawPixel(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, VgeoTriangle shape, VgeoInt2 pixel) {
-  VgeoFloat3 n = shape.nearness;
-  float nearness = n.x + dot(shape.slope, VgeoFloat2(vgeoCentreOf(pixel) - shape.a));
-  nearness = clamp(nearness, min(n.x, min(n.y, n.z)), max(n.x, max(n.y, n.z)));
-  if (!(nearness > target.farNearness)) return;
-  VgeoUint2 coordinates = VgeoUint2(pixel);
-  uint index = coordinates.y * target.size.x + coordinates.x;
-
-  if ((cluster.bits & VGEO_VISIBLE_DITHERED) != 0u) {
-    float opacity = 1.0;
-    if (cluster.isStandIn) opacity = dot(surface.opacity, vgeoWeights(surface.corners, VgeoFloat2(pixel) + 0.5));
-    if (!vgeoKeepsPixel(target.view, vgeoDither(cluster, surface.numbers.x), opacity, coordinates)) return;
-  }
-#ifdef VGEO_COVERS
-  if (VGEO_AS_UINT(nearness) < vgeoPeek(target.pixels, vgeoDepthOnly ? index : index * 2u + 1u)) return;
-  if (!VGEO_COVERS(vgeoMakePixel(cluster, surface.numbers, surface.corners, coordinates))) return;
-#endif
-#ifndef VGEO_DEPTH_ONLY
-  if (!vgeoDepthOnly) {
-    vgeoAtomicMax64(target.pixels, index, VgeoUint2(surface.id, VGEO_AS_UINT(nearness)));
-    return;
-  }
-#endif
-  vgeoAtomicMax(target.pixels, index, VGEO_AS_UINT(nearness));
-}
-
 // The three edge functions, for the edges that start at a, b and c. A pixel is inside where none is negative.
 struct VgeoEdges {
   VgeoInt3 perX;
@@ -184,24 +158,102 @@ VgeoEdges vgeoEdgesOf(VgeoTriangle shape) {
 
 bool vgeoIsInside(VgeoInt3 values) { return (values.x | values.y | values.z) >= 0; }
 
+// A thread's way through a box: every stride-th pixel from the first, row by row.
+struct VgeoWalk {
+  VgeoBox box;
+  VgeoInt2 stride;
+  VgeoInt3 stepX;
+  VgeoInt3 stepY;
+  VgeoInt3 rowValues;
+  VgeoInt3 nextValues;
+  VgeoInt2 next;
+  // What vgeoFindPixel found last.
+  VgeoUint2 pixel;
+  uint nearness;
+};
+
+// `values` are the edge functions at the box's first pixel.
+VgeoWalk vgeoStartWalk(VgeoEdges edges, VgeoInt3 values, VgeoBox box, VgeoInt2 stride) {
+  VgeoWalk walk;
+  walk.box = box;
+  walk.stride = stride;
+  walk.stepX = edges.perX * stride.x;
+  walk.stepY = edges.perY * stride.y;
+  walk.rowValues = values;
+  walk.nextValues = values;
+  walk.next = box.first;
+  walk.pixel = VgeoUint2(0u, 0u);
+  walk.nearness = 0u;
+  return walk;
+}
+
+uint vgeoIndexOf(VgeoTarget target, VgeoUint2 pixel) { return pixel.y * target.size.x + pixel.x; }
+
+// Goes on to the next pixel that is inside the triangle and may show. Threads search each on their own, and then do
+// the costly work for their finds in step. It is one loop, so that boxes of different shapes stay in step too.
+bool vgeoFindPixel(VgeoTarget target, VgeoTriangle shape, inout VgeoWalk walk) {
+  bool found = false;
+  while (!found && walk.next.y <= walk.box.last.y) {
+    if (vgeoIsInside(walk.nextValues)) {
+      VgeoFloat3 n = shape.nearness;
+      float nearness = n.x + dot(shape.slope, VgeoFloat2(vgeoCentreOf(walk.next) - shape.a));
+      nearness = clamp(nearness, min(n.x, min(n.y, n.z)), max(n.x, max(n.y, n.z)));
+      walk.pixel = VgeoUint2(walk.next);
+      walk.nearness = VGEO_AS_UINT(nearness);
+      found = nearness > target.farNearness;
+#ifdef VGEO_COVERS
+      uint index = vgeoIndexOf(target, walk.pixel);
+      found = found && walk.nearness >= vgeoPeek(target.pixels, vgeoDepthOnly ? index : index * 2u + 1u);
+#endif
+    }
+    walk.nextValues += walk.stepX;
+    walk.next.x += walk.stride.x;
+    if (walk.next.x > walk.box.last.x) {
+      walk.next = VgeoInt2(walk.box.first.x, walk.next.y + walk.stride.y);
+      walk.rowValues += walk.stepY;
+      walk.nextValues = walk.rowValues;
+    }
+  }
+  return found;
+}
+
+void vgeoWritePixel(VgeoTarget target, uint id, VgeoWalk walk) {
+#ifndef VGEO_DEPTH_ONLY
+  if (!vgeoDepthOnly) {
+    vgeoAtomicMax64(target.pixels, vgeoIndexOf(target, walk.pixel), VgeoUint2(id, walk.nearness));
+    return;
+  }
+#endif
+  vgeoAtomicMax(target.pixels, vgeoIndexOf(target, walk.pixel), walk.nearness);
+}
+
+bool vgeoPassesDither(VgeoCluster cluster, VgeoSurface surface, VgeoUint2 pixel) {
+  if ((cluster.bits & VGEO_VISIBLE_DITHERED) == 0u) return true;
+  float opacity = 1.0;
+  if (cluster.isStandIn) opacity = dot(surface.opacity, vgeoWeights(surface.corners, VgeoFloat2(pixel) + 0.5));
+  return vgeoKeepsPixel(cluster.view, vgeoDither(cluster, surface.numbers.x), opacity, pixel);
+}
+
+void vgeoDrawWalk(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, VgeoTriangle shape, VgeoWalk walk) {
+  if (!vgeoFindPixel(target, shape, walk)) return;
+  VgeoUvCorners uvs = vgeoLoadUvCorners(cluster, surface.numbers, 0u);
+  do {
+    bool shows = vgeoPassesDither(cluster, surface, walk.pixel);
+#ifdef VGEO_COVERS
+    if (shows) shows = VGEO_COVERS(vgeoMakePixel(cluster, surface.numbers, surface.corners, uvs, walk.pixel));
+#endif
+    if (shows) vgeoWritePixel(target, surface.id, walk);
+  } while (vgeoFindPixel(target, shape, walk));
+}
+
+// One thread draws it.
 void vgeoDrawSmall(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, VgeoTriangle shape, VgeoBox box) {
   VgeoEdges edges = vgeoEdgesOf(shape);
   VgeoInt2 centre = vgeoCentreOf(box.first);
-  VgeoInt3 rowStart = (edges.perX * (centre.x - VgeoInt3(shape.a.x, shape.b.x, shape.c.x)) +
-                       edges.perY * (centre.y - VgeoInt3(shape.a.y, shape.b.y, shape.c.y)) + edges.bias) >>
-                      VGEO_SUBPIXEL_BITS;
-  // One loop, not two: threads with boxes of different shapes stay in step.
-  VgeoInt3 values = rowStart;
-  VgeoInt2 pixel = box.first;
-  while (pixel.y <= box.last.y) {
-    if (vgeoIsInside(values)) vgeoDrawPixel(target, cluster, surface, shape, pixel);
-    values += edges.perX;
-    if (++pixel.x > box.last.x) {
-      pixel = VgeoInt2(box.first.x, pixel.y + 1);
-      rowStart += edges.perY;
-      values = rowStart;
-    }
-  }
+  VgeoInt3 values = edges.perX * (centre.x - VgeoInt3(shape.a.x, shape.b.x, shape.c.x)) +
+                    edges.perY * (centre.y - VgeoInt3(shape.a.y, shape.b.y, shape.c.y)) + edges.bias;
+  vgeoDrawWalk(target, cluster, surface, shape,
+               vgeoStartWalk(edges, values >> VGEO_SUBPIXEL_BITS, box, VgeoInt2(1, 1)));
 }
 
 // An edge function at a pixel, in steps of one pixel. Where it is so large that no pixel of a tile can change its sign,
@@ -227,13 +279,14 @@ void vgeoDrawLarge(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, 
                                 vgeoEdgeValue(edges.perX.z, edges.perY.z, edges.bias.z, centre - shape.c));
       VgeoInt2 last = min(box.last - corner, int(VGEO_TILE_PX - 1u));
       if (!vgeoIsInside(start + max(edges.perX, 0) * last.x + max(edges.perY, 0) * last.y)) continue;
-      for (int y = int(lane) / VGEO_BLOCK_WIDTH; y <= last.y; y += VGEO_BLOCK_HEIGHT) {
-        for (int x = int(lane) % VGEO_BLOCK_WIDTH; x <= last.x; x += VGEO_BLOCK_WIDTH) {
-          if (vgeoIsInside(start + edges.perX * x + edges.perY * y)) {
-            vgeoDrawPixel(target, cluster, surface, shape, corner + VgeoInt2(x, y));
-          }
-        }
-      }
+      VgeoInt2 offset = VgeoInt2(int(lane) % VGEO_BLOCK_WIDTH, int(lane) / VGEO_BLOCK_WIDTH);
+      VgeoBox own;
+      own.first = corner + offset;
+      own.last = corner + last;
+      if (vgeoIsEmpty(own)) continue;
+      VgeoInt3 values = start + edges.perX * offset.x + edges.perY * offset.y;
+      vgeoDrawWalk(target, cluster, surface, shape,
+                   vgeoStartWalk(edges, values, own, VgeoInt2(VGEO_BLOCK_WIDTH, VGEO_BLOCK_HEIGHT)));
     }
   }
 }

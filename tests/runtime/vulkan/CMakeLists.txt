@@ -1,0 +1,25 @@
+find_package(zstd REQUIRED)
+
+vgeo_add_library(vulkan_test_support host.cpp)
+target_link_libraries(vgeo_vulkan_test_support PUBLIC vgeo::renderer vgeo::test_support GTest::gtest)
+
+vgeo_add_test(vulkan
+  SOURCES parts_test.cpp picture_test.cpp scene_test.cpp selection_test.cpp
+  LIBRARIES vgeo::vulkan_test_support zstd::libzstd)
+target_include_directories(vulkan_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime/vulkan)
+vgeo_embed_shaders(vulkan_tests SHADERS shaders/motion.comp)
+
+vgeo_add_test(soak SOURCES soak_test.cpp LIBRARIES vgeo::vulkan_test_support LABELS release-only)
+
+foreach(stage vertex fragment compute)
+  add_test(NAME vulkan.PublicIncludesCompileAsHlsl.${stage}
+           COMMAND ${VGEO_GLSLC} -x hlsl -fshader-stage=${stage} -fentry-point=${stage}Main --target-env=vulkan1.3 -Werror
+                   -I ${PROJECT_SOURCE_DIR}/shaders/include -I ${PROJECT_SOURCE_DIR}/formats/include
+                   -o ${stage}.spv ${CMAKE_CURRENT_SOURCE_DIR}/shaders/host.hlsl)
+endforeach()
+
+add_test(NAME vulkan.BenchmarkFlies
+         COMMAND vgbench draw --triangles 2000 --instances 9 --frames 2 --size 64x48 --path compute,draw,plain --validate --json)
+add_test(NAME vulkan.BenchmarkCooks COMMAND vgbench cook --triangles 2000 --threads 1 --repeats 1 --command "test -s \"$1\"")
+add_test(NAME vulkan.BenchmarkDecodes COMMAND vgbench decode --triangles 2000 --repeats 1)
+set_tests_properties(vulkan.BenchmarkFlies vulkan.BenchmarkCooks vulkan.BenchmarkDecodes PROPERTIES LABELS release-only)

@@ -4,7 +4,6 @@
 
 bool covers(VgeoPixel pixel) {
   currentPixel = pixel;
-  firstUv = vgeoPixelUv(pixel, 0u);
   float vertexAlpha = pixel.cluster.colourSets != 0u ? vgeoPixelColour(pixel, 0u).a : 1.0;
   float noise = vgeoNoise(pixel.cluster.view, pixel.dither, pixel.coordinates);
   return passesAlphaTest(pixel.cluster.materialId, vertexAlpha, noise);
@@ -16,4 +15,4 @@ bool covers(VgeoPixel pixel) {
 layout(local_size_x = VGEO_RASTER_THREADS) in;
 layout(push_constant) uniform Push { uvec4 job; };
 
-void main() { vgeoRasterise(job, gl_WorkGroupID.x, gl_NumWorkGroups.x, gl_LocalInvocationIndex); }
+void main() { vgeoRasterise(job, gl_WorkGroupID.x, gl_LocalInvocationIndex); }

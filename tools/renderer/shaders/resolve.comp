@@ -12,7 +12,6 @@ vec4 colourAt(uvec2 coordinates) {
   if (!vgeoLoadPixel(view, coordinates, pixel)) return frame.background;
   if (frame.mode != MODE_SHADED) return unpackUnorm4x8(debugColour(pixel.cluster));
   currentPixel = pixel;
-  firstUv = vgeoPixelUv(pixel, 0u);
   Surface surface;
   surface.vertex = vgeoPixelVertex(pixel);
   vgeoPixelSlopes(pixel, surface.positionDx, surface.positionDy);

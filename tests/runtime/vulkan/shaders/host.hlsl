@@ -1,0 +1,61 @@
+// Uses every public include from HLSL. This compiler has no loads through a device address, so the macro reads a buffer.
+[[vk::binding(0)]] RWStructuredBuffer<uint> memory;
+#define VGEO_LOAD(address, word) memory[(address).x + (word)]
+
+#include <vgeo/cluster.glsl>
+
+float3 sway(VgeoCluster cluster, uint number, float3 position) {
+  return position + vgeoColour(cluster, number, 1u).xyz * float(cluster.user);
+}
+#define VGEO_MOVE_VERTEX(cluster, number, position) sway(cluster, number, position)
+
+#include <vgeo/pixel.glsl>
+
+uint vgeoPeek(uint2 address, uint word) { return memory[address.x + word]; }
+void vgeoStore(uint2 address, uint word, uint value) { memory[address.x + word] = value; }
+uint vgeoAtomicAdd(uint2 address, uint word, uint value) {
+  uint before;
+  InterlockedAdd(memory[address.x + word], value, before);
+  return before;
+}
+void vgeoAtomicMax(uint2 address, uint word, uint value) { InterlockedMax(memory[address.x + word], value); }
+#define VGEO_DEPTH_ONLY
+#define VGEO_COVERS(pixel) (vgeoPixelUv(pixel, 1u).value.x > 0.5)
+
+#include <vgeo/raster.glsl>
+
+[[vk::push_constant]] cbuffer Push { uint4 job; };
+
+struct Varyings {
+  float4 position : SV_Position;
+  float3 motion : MOTION;
+  float opacity : OPACITY;
+  nointerpolation uint dither : DITHER;
+};
+
+Varyings vertexMain(uint index : SV_VertexID) {
+  VgeoCluster cluster = vgeoClusterOf(job.xy, index);
+  VgeoVertex decoded = vgeoVertex(cluster, vgeoNumberOf(index));
+  Varyings result;
+  result.position = vgeoClipPosition(job.xy, decoded.position);
+  result.motion = decoded.position - vgeoPreviousPosition(cluster, vgeoNumberOf(index));
+  result.opacity = decoded.opacity;
+  result.dither = vgeoDither(cluster, vgeoNumberOf(index));
+  return result;
+}
+
+float4 fragmentMain(Varyings varyings) : SV_Target {
+  uint2 coordinates = uint2(varyings.position.xy);
+  if (!vgeoKeepsPixel(job.xy, varyings.dither, varyings.opacity, coordinates)) discard;
+  VgeoPixel pixel;
+  if (!vgeoLoadPixel(job.xy, coordinates, pixel)) discard;
+  float3 dx;
+  float3 dy;
+  vgeoPixelSlopes(pixel, dx, dy);
+  float3 sum = vgeoPixelVertex(pixel).normal + vgeoPixelPreviousPosition(pixel) + dx + dy;
+  return vgeoPixelColour(pixel, 0u) + float4(sum, vgeoDepth(job.xy, coordinates));
+}
+
+[numthreads(VGEO_RASTER_THREADS, 1, 1)] void computeMain(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
+  vgeoRasterise(job, group.x, lane);
+}
