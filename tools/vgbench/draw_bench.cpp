@@ -184,6 +184,7 @@ Row startRow(const Gpu& gpu, const Stage& stage) {
 Row compareCpuTimes(Gpu& gpu, const std::string& name, std::array<Stage*, 2> stages) {
   std::array<std::vector<double>, 2> times;
   for (Stage* stage : stages) stage->renderer.renderUntilSettled(stage->at(0));
+  const uint64_t uploadedBefore = stages[1]->renderer.stats().scene.streaming.uploadedPages;
   for (uint32_t frame = 0; frame < stages[0]->options.frames; ++frame) {
     for (size_t i = 0; i < stages.size(); ++i) {
       stages[i]->renderer.render(stages[i]->at(frame));
@@ -193,11 +194,14 @@ Row compareCpuTimes(Gpu& gpu, const std::string& name, std::array<Stage*, 2> sta
     }
   }
   for (Stage* stage : stages) reportProblems(gpu, stage->renderer);
+  const StreamingStats after = stages[1]->renderer.stats().scene.streaming;
   return {{"device", gpu.name()},
           {"case", name},
           {"few_cpu_ms", median(times[0])},
           {"many_cpu_ms", median(times[1])},
-          {"ratio", median(times[1]) / median(times[0])}};
+          {"ratio", median(times[1]) / median(times[0])},
+          {"many_resident_bytes", after.residentBytes},
+          {"many_uploaded_pages", after.uploadedPages - uploadedBefore}};
 }
 
 }  // namespace

@@ -6,7 +6,9 @@
 #ifndef VGEO_LANGUAGE_GLSL
 #define VGEO_LANGUAGE_GLSL
 
-#ifdef GL_core_profile
+// glslang defines GL_core_profile for HLSL too, with a __VERSION__ of 500.
+#if defined(GL_core_profile) && __VERSION__ < 500
+#define VGEO_GLSL
 
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_buffer_reference_uvec2 : require

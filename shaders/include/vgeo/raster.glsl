@@ -18,13 +18,9 @@
 
 #include <vgeo/raster_triangle.glsl>
 
-// One thread draws a triangle whose box holds at most this many pixels, while its neighbours wait. A tile costs more to
-// set up with an alpha test, and leaves come in clusters of like sizes.
-#ifdef VGEO_COVERS
-#define VGEO_SMALL_PIXELS 256
-#else
-#define VGEO_SMALL_PIXELS 64
-#endif
+// One thread draws a triangle whose box holds at most this many pixels, while its neighbours wait. On an H200, 32 is
+// slower for solid meshes, and 256 leaves a few threads at work long after the rest.
+#define VGEO_SMALL_PIXELS 96
 // Up to this size a thread's edge functions fit 32 bits, so it can draw the triangle when the tile queue is half full.
 #define VGEO_SMALL_SPAN (64 * VGEO_SUBPIXELS)
 

@@ -10,7 +10,7 @@
 #define VGEO_BLOCK_WIDTH 8
 #define VGEO_BLOCK_HEIGHT (VGEO_RASTER_THREADS / VGEO_BLOCK_WIDTH)
 
-#ifdef GL_core_profile
+#ifdef VGEO_GLSL
 
 #define VGEO_SHARED shared
 #define VGEO_BARRIER barrier
@@ -167,7 +167,7 @@ struct VgeoWalk {
   VgeoInt3 rowValues;
   VgeoInt3 nextValues;
   VgeoInt2 next;
-  // What vgeoFindPixel found last.
+  // Of the last step, if that found a pixel.
   VgeoUint2 pixel;
   uint nearness;
 };
@@ -189,30 +189,26 @@ VgeoWalk vgeoStartWalk(VgeoEdges edges, VgeoInt3 values, VgeoBox box, VgeoInt2 s
 
 uint vgeoIndexOf(VgeoTarget target, VgeoUint2 pixel) { return pixel.y * target.size.x + pixel.x; }
 
-// Goes on to the next pixel that is inside the triangle and may show. Threads search each on their own, and then do
-// the costly work for their finds in step. It is one loop, so that boxes of different shapes stay in step too.
-bool vgeoFindPixel(VgeoTarget target, VgeoTriangle shape, inout VgeoWalk walk) {
-  bool found = false;
-  while (!found && walk.next.y <= walk.box.last.y) {
-    if (vgeoIsInside(walk.nextValues)) {
-      VgeoFloat3 n = shape.nearness;
-      float nearness = n.x + dot(shape.slope, VgeoFloat2(vgeoCentreOf(walk.next) - shape.a));
-      nearness = clamp(nearness, min(n.x, min(n.y, n.z)), max(n.x, max(n.y, n.z)));
-      walk.pixel = VgeoUint2(walk.next);
-      walk.nearness = VGEO_AS_UINT(nearness);
-      found = nearness > target.farNearness;
-#ifdef VGEO_COVERS
-      uint index = vgeoIndexOf(target, walk.pixel);
-      found = found && walk.nearness >= vgeoPeek(target.pixels, vgeoDepthOnly ? index : index * 2u + 1u);
-#endif
-    }
-    walk.nextValues += walk.stepX;
-    walk.next.x += walk.stride.x;
-    if (walk.next.x > walk.box.last.x) {
-      walk.next = VgeoInt2(walk.box.first.x, walk.next.y + walk.stride.y);
-      walk.rowValues += walk.stepY;
-      walk.nextValues = walk.rowValues;
-    }
+bool vgeoGoesOn(VgeoWalk walk) { return walk.next.y <= walk.box.last.y; }
+
+// Takes one step, and says whether its pixel is inside the triangle. With one loop for rows and columns, threads with
+// boxes of different shapes stay together.
+bool vgeoStep(VgeoTarget target, VgeoTriangle shape, inout VgeoWalk walk) {
+  bool found = vgeoIsInside(walk.nextValues);
+  if (found) {
+    VgeoFloat3 n = shape.nearness;
+    float nearness = n.x + dot(shape.slope, VgeoFloat2(vgeoCentreOf(walk.next) - shape.a));
+    nearness = clamp(nearness, min(n.x, min(n.y, n.z)), max(n.x, max(n.y, n.z)));
+    walk.pixel = VgeoUint2(walk.next);
+    walk.nearness = VGEO_AS_UINT(nearness);
+    found = nearness > target.farNearness;
+  }
+  walk.nextValues += walk.stepX;
+  walk.next.x += walk.stride.x;
+  if (walk.next.x > walk.box.last.x) {
+    walk.next = VgeoInt2(walk.box.first.x, walk.next.y + walk.stride.y);
+    walk.rowValues += walk.stepY;
+    walk.nextValues = walk.rowValues;
   }
   return found;
 }
@@ -234,17 +230,40 @@ bool vgeoPassesDither(VgeoCluster cluster, VgeoSurface surface, VgeoUint2 pixel)
   return vgeoKeepsPixel(cluster.view, vgeoDither(cluster, surface.numbers.x), opacity, pixel);
 }
 
+#ifdef VGEO_COVERS
+
+// Steps on to a pixel that nothing nearer has taken yet.
+bool vgeoFindPixel(VgeoTarget target, VgeoTriangle shape, inout VgeoWalk walk) {
+  bool found = false;
+  while (!found && vgeoGoesOn(walk)) {
+    if (!vgeoStep(target, shape, walk)) continue;
+    uint index = vgeoIndexOf(target, walk.pixel);
+    found = walk.nearness >= vgeoPeek(target.pixels, vgeoDepthOnly ? index : index * 2u + 1u);
+  }
+  return found;
+}
+
+// The alpha test costs far more than a step, so threads search each on their own, and then test their finds together.
 void vgeoDrawWalk(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, VgeoTriangle shape, VgeoWalk walk) {
   if (!vgeoFindPixel(target, shape, walk)) return;
   VgeoUvCorners uvs = vgeoLoadUvCorners(cluster, surface.numbers, 0u);
   do {
     bool shows = vgeoPassesDither(cluster, surface, walk.pixel);
-#ifdef VGEO_COVERS
     if (shows) shows = VGEO_COVERS(vgeoMakePixel(cluster, surface.numbers, surface.corners, uvs, walk.pixel));
-#endif
     if (shows) vgeoWritePixel(target, surface.id, walk);
   } while (vgeoFindPixel(target, shape, walk));
 }
+
+#else
+
+void vgeoDrawWalk(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, VgeoTriangle shape, VgeoWalk walk) {
+  while (vgeoGoesOn(walk)) {
+    if (!vgeoStep(target, shape, walk)) continue;
+    if (vgeoPassesDither(cluster, surface, walk.pixel)) vgeoWritePixel(target, surface.id, walk);
+  }
+}
+
+#endif
 
 // One thread draws it.
 void vgeoDrawSmall(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, VgeoTriangle shape, VgeoBox box) {
