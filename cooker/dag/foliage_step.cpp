@@ -18,6 +18,8 @@ constexpr size_t kMaxStandInTriangles = 24000;
 // Small levels cost the file little, and a forest draws little else, so their steps are finer and
 // every recipe is tried.
 constexpr size_t kSmallLevelTriangles = 1100;
+// Better light on the leaves is no reason to keep a finer level that has more triangles than the plant has pixels.
+constexpr float kPixelsPerTriangle = 2.2F;
 // Cards whose coverage is further off than this are widened again.
 constexpr float kCoverageTolerance = 0.04F;
 // A stand-in is dithered and loses its textures, so it has to be clearly better.
@@ -31,9 +33,17 @@ struct Candidate {
   Likeness::Verdict verdict;
   size_t triangles = 0;
 
-  /// Foliage needs about four times the triangles for half the error.
-  [[nodiscard]] float score() const {
-    return verdict.error * std::sqrt(static_cast<float>(triangles)) * (method == Method::Voxels ? kStandInPenalty : 1);
+  /// The largest error at which the level before this one has fewer triangles than the plant has pixels.
+  [[nodiscard]] float affordableError(float diagonal) const {
+    return diagonal / std::sqrt(kPixelsPerTriangle * static_cast<float>(triangles));
+  }
+
+  /// Lower is better: first the bound, as far as it is unaffordable, then the look. Foliage needs about four times the
+  /// triangles for half the error.
+  [[nodiscard]] std::pair<float, float> score(float diagonal) const {
+    const float look = verdict.shadedError * std::sqrt(static_cast<float>(triangles));
+    return {std::max(verdict.error / affordableError(diagonal), 1.F),
+            look * (method == Method::Voxels ? kStandInPenalty : 1)};
   }
 };
 
@@ -53,6 +63,8 @@ class FoliageReducer {
         source_(std::move(source), context.palette, samplesAcrossFor(branch.frontierTriangles())),
         error_(branch.frontierError()) {}
 
+  [[nodiscard]] float error() const { return error_; }
+
   /// Returns whether the frontier shrank.
   bool step(uint32_t round) {
     const size_t before = branch_.frontierTriangles();
@@ -68,7 +80,8 @@ class FoliageReducer {
       const size_t target = std::min(isSmall ? before * 2 / 3 : before / 2, kMaxStandInTriangles);
       parallelTasks(standIns.size(), [&](size_t recipe) { standIns[recipe] = standIn(target, recipe); });
       for (Candidate& voxels : standIns) {
-        if (worthwhile(voxels) && (!best || voxels.score() < best->score())) best = std::move(voxels);
+        if (worthwhile(voxels) && (!best || voxels.score(source_.diagonal()) < best->score(source_.diagonal())))
+          best = std::move(voxels);
       }
     }
     if (best) commit(std::move(*best));
@@ -86,7 +99,7 @@ class FoliageReducer {
     const auto triangles = static_cast<float>(std::min(cards.triangles, kMaxStandInTriangles));
     const bool fits =
         cards.triangles <= kMaxStandInTriangles || std::abs(cards.verdict.coverage - 1) > 2 * kCoverageTolerance;
-    return fits && cards.verdict.error * kBestPixelsPerRootTriangle * std::sqrt(triangles) > source_.diagonal();
+    return fits && cards.verdict.shadedError * kBestPixelsPerRootTriangle * std::sqrt(triangles) > source_.diagonal();
   }
 
   Candidate cardsWithGain(std::span<const Range> groups, float gain) const {
@@ -131,7 +144,8 @@ class FoliageReducer {
 
   /// The pictures are of the whole level, so all its groups get one error and switch together.
   void commit(Candidate level) {
-    error_ = std::max({error_, level.verdict.error, 1.F});
+    const float affordable = level.affordableError(source_.diagonal());
+    error_ = std::max({error_, level.verdict.error, std::min(level.verdict.shadedError, affordable), 1.F});
     std::vector<Branch> results(level.groups.size());
     parallelTasks(results.size(), [&](size_t g) {
       const auto members = std::span(branch_.frontier).subspan(level.groups[g].first, level.groups[g].count);
@@ -152,9 +166,9 @@ class FoliageReducer {
 
 }  // namespace
 
-void reduceFoliage(Branch& branch, Patch source, const MeshContext& context, size_t triangles) {
+void reduceFoliage(Branch& branch, Patch source, const MeshContext& context, const FoliageGoal& goal) {
   FoliageReducer reducer(branch, std::move(source), context);
-  for (uint32_t round = 0; branch.frontierTriangles() > triangles; ++round) {
+  for (uint32_t round = 0; branch.frontierTriangles() > goal(reducer.error()); ++round) {
     if (!reducer.step(round)) break;
   }
 }

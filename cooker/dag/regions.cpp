@@ -18,6 +18,9 @@ constexpr size_t kMaxChildren = 4;
 constexpr size_t kJoinTriangles = 4096;
 // Solid parts and foliage are joined by this size at the latest.
 constexpr size_t kLastApartTriangles = 96;
+constexpr double kMaxErrorPerThickness = 0.75;
+// Solid parts are tried again when the error that they may have has grown by this factor.
+constexpr float kPaceStep = 1.2F;
 
 class Regions {
  public:
@@ -59,22 +62,30 @@ class Regions {
     const std::span<Item> solids = std::ranges::stable_partition(
         items, [&](const Item& item) { return !isSolidAmong(parts_[item.id], diagonal); });
     const std::span<Item> loose = items.first(items.size() - solids.size());
-    if (solids.empty()) return buildLoose(loose, triangles);
+    const FoliageGoal fixedGoal = [&](float) { return triangles; };
+    if (solids.empty()) return buildLoose(loose, fixedGoal);
 
-    // Past half its thickness, a solid part would lose its share of the picture. It waits there until the foliage has
-    // shrunk to its own size, since a stand-in shows it less well.
     double thickness = 0;
     for (const Item& item : solids) thickness += parts_[item.id].thickness() * parts_[item.id].area;
     thickness /= sumOf(solids).area;
+    // Solid parts keep pace with the foliage's error, up to where they would lose their share of the picture. They
+    // join it when it has shrunk to their size, and no sooner, since a stand-in shows them less well.
     Branch branch = clusterSource(source_, trianglesOf(solids), context_.sampleSpacing);
-    reduceSolid(branch, context_, std::max(triangles / 4, kLastApartTriangles / 2), static_cast<float>(thickness / 2));
-    if (!loose.empty())
-      branch.append(buildLoose(loose, std::max({triangles / 2, kLastApartTriangles, branch.frontierTriangles()})));
-    reduce(branch, items, triangles);
+    float reached = 0;
+    const FoliageGoal keepPace = [&](float error) {
+      const float allowed = std::min(error, static_cast<float>(kMaxErrorPerThickness * thickness));
+      if (allowed > kPaceStep * reached)
+        reduceSolid(branch, context_, std::max(triangles, kLastApartTriangles) / 4, reached = allowed);
+      return std::max({triangles / 2, kLastApartTriangles, reached > 0 ? 3 * branch.frontierTriangles() / 2 : 0});
+    };
+    Branch foliage = loose.empty() ? Branch() : buildLoose(loose, keepPace);
+    if (loose.empty()) keepPace(kRootError);
+    branch.append(std::move(foliage));
+    reduce(branch, items, fixedGoal);
     return branch;
   }
 
-  [[nodiscard]] Branch buildLoose(std::span<Item> items, size_t triangles) const {
+  [[nodiscard]] Branch buildLoose(std::span<Item> items, const FoliageGoal& goal) const {
     const size_t children = std::min({sumOf(items).triangles / kRegionTriangles + 1, kMaxChildren, items.size()});
     Branch branch;
     if (children == 1) {
@@ -86,13 +97,13 @@ class Regions {
                     [&](size_t r) { built[r] = build(items.subspan(runs[r].first, runs[r].count), kJoinTriangles); });
       for (Branch& child : built) branch.append(std::move(child));
     }
-    reduce(branch, items, triangles);
+    reduce(branch, items, goal);
     return branch;
   }
 
-  void reduce(Branch& branch, std::span<Item> items, size_t triangles) const {
-    if (branch.frontierTriangles() <= triangles) return;
-    reduceFoliage(branch, extract(source_, trianglesOf(items)), context_, triangles);
+  void reduce(Branch& branch, std::span<Item> items, const FoliageGoal& goal) const {
+    if (branch.frontierTriangles() <= goal(branch.frontierError())) return;
+    reduceFoliage(branch, extract(source_, trianglesOf(items)), context_, goal);
   }
 
   const MeshContext& context_;

@@ -18,6 +18,9 @@ constexpr int kSharpenRounds = 3;
 constexpr float kFirstOpacity = 0.4F;
 // Short of 1, so that the layers behind keep a say in each pixel.
 constexpr float kMaxOpacity = 0.995F;
+// Grass is dense from the side and thin from above. The few triangles of a small stand-in can follow that only with
+// vertices of their own.
+constexpr size_t kMaxUnweldedTriangles = 400;
 constexpr float kRelaxation = 1.3F;
 
 struct Layer {
@@ -95,14 +98,13 @@ std::vector<glm::vec2> composite(ViewFit& fit, const std::vector<float>& opaciti
 
 class Fitter {
  public:
-  Fitter(const Likeness& source, float pixelSize, const Patch& patch)
-      : views_(source.portraits().size()), opacities_(patch.vertexCount(), kFirstOpacity) {
-    const uint32_t finest = source.portraits()[0].view.side;
+  Fitter(const Likeness& source, float pixelSize, const Patch& patch) : opacities_(patch.vertexCount(), kFirstOpacity) {
     const auto wanted = static_cast<uint32_t>(0.7F * source.diagonal() / pixelSize);
-    const uint32_t side = std::min(std::max(std::bit_ceil(wanted), kMinSide), finest);
-    parallelTasks(views_.size(), [&](size_t i) {
-      views_[i] = scanView(source.portraits()[i], side, patch, source.surface().palette);
-    });
+    const uint32_t side = std::min(std::max(std::bit_ceil(wanted), kMinSide), source.finestView().side);
+    const auto portraits = source.portraitsToFit(side);
+    views_.resize(portraits.size());
+    parallelTasks(views_.size(),
+                  [&](size_t i) { views_[i] = scanView(portraits[i], side, patch, source.surface().palette); });
   }
 
   [[nodiscard]] float opacity(size_t v) const { return opacities_[v]; }
@@ -189,9 +191,20 @@ std::vector<glm::vec3> surfaceNormals(const Patch& patch) {
   return normals;
 }
 
+Patch unweld(const Patch& patch) {
+  Patch apart(patch.format, patch.baked());
+  apart.materials = patch.materials;
+  for (const uint32_t v : patch.indices) {
+    apart.indices.push_back(apart.indices.size());
+    apart.codes.insert(apart.codes.end(), patch.vertex(v).begin(), patch.vertex(v).end());
+  }
+  return apart;
+}
+
 }  // namespace
 
-void bake(const Likeness& source, float pixelSize, Patch& standIn) {
+Patch bake(const Likeness& source, float pixelSize, Patch standIn) {
+  if (standIn.triangleCount() <= kMaxUnweldedTriangles) standIn = unweld(standIn);
   Fitter fitter(source, pixelSize, standIn);
   for (int round = 0; round < kOpacityRounds; ++round) {
     fitter.improveOpacities();
@@ -217,6 +230,7 @@ void bake(const Likeness& source, float pixelSize, Patch& standIn) {
     standIn.setNormal(v, normals[v]);
     standIn.setBakedColour(v, {colours[v], fitter.opacity(v)});
   }
+  return standIn;
 }
 
 }  // namespace vgeo

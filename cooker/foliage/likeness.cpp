@@ -9,13 +9,16 @@
 namespace vgeo {
 namespace {
 
-constexpr uint32_t kViews = 10;
+// Fine pictures are costly, so there are few. Small stand-ins are fitted to many coarse ones.
+constexpr uint32_t kFineViews = 9;
+constexpr uint32_t kViews = 29;
 constexpr uint32_t kJudgedViews = 5;
+constexpr uint32_t kCoarseSide = 64;
 constexpr uint32_t kCoarsestSide = 2;
 constexpr size_t kDistanceSamples = 12000;
 
 // Pictures match when their coverage differs, pixel by pixel, by this share of the covered area.
-constexpr float kMatchingMismatch = 0.28F;
+constexpr float kMatchingMismatch = 0.3F;
 // Inside a dense crown, coverage can't tell many small leaves from a few large ones, but the light on them can.
 constexpr float kMatchingShading = 0.5F;
 // A crown that is this much too thin, too dense or off in colour pops at every size at which it can be made out.
@@ -72,8 +75,14 @@ Likeness::Likeness(Patch source, const Palette& palette, uint32_t samplesAcross)
   parallelTasks(kViews, [&](size_t i) {
     OrthoView turned = view;
     turned.toEye = viewDirection(i);
+    if (i >= kFineViews) turned.side = std::min(view.side, kCoarseSide);
     portraits_[i] = paint(surface(), turned);
   });
+}
+
+std::span<const Portrait> Likeness::portraitsToFit(uint32_t side) const {
+  // Where there are enough, the views that judge a stand-in are not those that it was fitted to.
+  return side <= kCoarseSide ? std::span(portraits_).subspan(kJudgedViews) : std::span(portraits_).first(kFineViews);
 }
 
 Likeness::Verdict Likeness::judge(const Patch& candidate, float expectedError) const {
@@ -98,19 +107,21 @@ Likeness::Verdict Likeness::judge(const Patch& candidate, float expectedError) c
   });
 
   std::vector<float> mismatches;
+  std::vector<float> shadings;
   PictureDifference difference;
   for (size_t size = 0; size < portraits[0].sizes.size(); ++size) {
     PictureSums sums;
     for (size_t i = 0; i < kJudgedViews; ++i) sums.add(portraits_[i].sizes[size + skipped], portraits[i].sizes[size]);
     difference = sums.difference();
-    mismatches.push_back(std::max(difference.mismatch, difference.shading * (kMatchingMismatch / kMatchingShading)));
+    mismatches.push_back(difference.mismatch);
+    shadings.push_back(difference.shading * (kMatchingMismatch / kMatchingShading));
   }
   float error = std::max({matchingPixel(mismatches, diagonal() / static_cast<float>(side)), p99[0] / kErrorsPerP99,
                           p99[1] / kErrorsPerP99});
   if (std::abs(difference.coverage - 1) > kMaxCoverageChange || difference.colour > kMaxColourChange) {
     error = std::max(error, diagonal() / kSmallestPlantPx);
   }
-  return {error, difference.coverage};
+  return {error, std::max(error, matchingPixel(shadings, diagonal() / static_cast<float>(side))), difference.coverage};
 }
 
 }  // namespace vgeo

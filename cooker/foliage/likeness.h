@@ -21,13 +21,16 @@ class Likeness {
   [[nodiscard]] const Patch& patch() const { return patch_; }
   [[nodiscard]] Surface surface() const { return {mesh_, palette_}; }
   [[nodiscard]] const TriangleIndex& index() const { return index_; }
-  [[nodiscard]] std::span<const Portrait> portraits() const { return portraits_; }
+  [[nodiscard]] const OrthoView& finestView() const { return portraits_[0].view; }
+  /// Each has a picture of `side` pixels, which is a power of two and at most the finest view's.
+  [[nodiscard]] std::span<const Portrait> portraitsToFit(uint32_t side) const;
   [[nodiscard]] float diagonal() const { return 2 * portraits_[0].view.radius; }
   [[nodiscard]] std::span<const glm::vec3> points() const { return points_; }
 
   struct Verdict {
-    float error = 0;
-    float coverage = 1;  ///< The candidate's over the source's.
+    float error = 0;        ///< Keeps the loose bound.
+    float shadedError = 0;  ///< No less, and the light on the leaves matches too.
+    float coverage = 1;     ///< The candidate's over the source's.
   };
 
   /// `expectedError` sets how finely the candidate is drawn.

@@ -40,7 +40,7 @@ std::vector<Patch> voxelise(const Likeness& source, float area, float voxelSize,
   constexpr float kMaxSplats = 1000000;
   const float voxelFaces = area / (voxelSize * voxelSize);
   const float tries = std::clamp(kSplatsPerVoxelFace * voxelFaces, kMinSplats, kMaxSplats);
-  const glm::vec3 origin = source.portraits()[0].view.centre;
+  const glm::vec3 origin = source.finestView().centre;
   std::vector<Splat> splats;
   for (const glm::vec4& point : sampleWithOpacity(source.surface(), static_cast<size_t>(tries))) {
     const glm::vec3 at = (glm::vec3(point) - origin) / voxelSize;
@@ -158,7 +158,7 @@ StandIn buildStandIn(const Likeness& source, size_t targetTriangles, size_t reci
   }
   Patch patch = dress(source, std::move(all).finish());
   const float pixelSize = voxelSize * std::sqrt(weightOf(shells) / (kFewestVoxelTrianglesPerKept * kept));
-  bake(source, pixelSize, patch);
+  patch = bake(source, pixelSize, std::move(patch));
   return {tidy(patch), pixelSize, voxelSize * std::sqrt(weightOf(shells))};
 }
 

@@ -113,16 +113,22 @@ void unfoldTriangles(const Patch& input, Patch& moved) {
 Patch keepLockedEdges(const Patch& input, std::span<const uint8_t> locked, Patch output) {
   EdgeCounts counts(input, locked);
   const auto before = counts.edgesOf(input);
-  const auto after = counts.edgesOf(output);
-  std::vector<uint32_t> lost;
-  for (const auto& edge : before) {
-    if (netCount(before, edge.key) * edge.sign > 0 && netCount(after, edge.key) == 0) lost.push_back(edge.triangle);
+  // A triangle that is put back can cancel another edge in its turn.
+  constexpr int kRounds = 3;
+  for (int round = 0; round < kRounds; ++round) {
+    const auto after = counts.edgesOf(output);
+    std::vector<uint32_t> lost;
+    for (const auto& edge : before) {
+      if (netCount(before, edge.key) * edge.sign > 0 && netCount(after, edge.key) * edge.sign <= 0)
+        lost.push_back(edge.triangle);
+    }
+    if (lost.empty()) return output;
+    std::ranges::sort(lost);
+    lost.erase(std::ranges::unique(lost).begin(), lost.end());
+    output.append(extract(input, lost));
+    output = tidy(output);
   }
-  if (lost.empty()) return output;
-  std::ranges::sort(lost);
-  lost.erase(std::ranges::unique(lost).begin(), lost.end());
-  output.append(extract(input, lost));
-  return tidy(output);
+  return input;
 }
 
 }  // namespace vgeo

@@ -10,7 +10,8 @@ namespace vgeo {
 void unfoldTriangles(const Patch& input, Patch& moved);
 
 /// On an open surface, the last triangle on an edge between locked vertices can vanish. The neighbouring group would
-/// then take that edge for open, and move it away from the finer triangle. This puts such triangles back.
+/// then take that edge for open, and move it away from the finer triangle. This puts such triangles back, or
+/// failing that gives the input.
 Patch keepLockedEdges(const Patch& input, std::span<const uint8_t> locked, Patch output);
 
 }  // namespace vgeo

@@ -21,9 +21,12 @@ void reduce(Border& edges) {
   edges.resize(kept);
 }
 
-bool holds(const Border& border, const BorderEdge& edge) {
-  return std::ranges::binary_search(border, edge.ends, {}, &BorderEdge::ends);
+int32_t countOf(const Border& border, const BorderEdge& edge) {
+  const auto found = std::ranges::equal_range(border, edge.ends, {}, &BorderEdge::ends);
+  return found.empty() ? 0 : found.front().count;
 }
+
+bool holds(const Border& border, const BorderEdge& edge) { return countOf(border, edge) != 0; }
 
 std::string edgeText(const BorderEdge& edge) {
   const auto point = [](const GridPoint& p) {
@@ -38,7 +41,10 @@ std::string judgeChange(const Mesh& mesh, const Group& group, const Border& memb
                         const Border& open, bool sourceIsClosed) {
   if (change.empty()) return {};
   for (const BorderEdge& edge : change) {
-    if (holds(members, edge) && !holds(open, edge)) return "its output loses " + edgeText(edge) + ", which it shares";
+    // An open edge may collapse onto a shared one, which then counts twice and is still there.
+    const int32_t before = countOf(members, edge);
+    if (before != 0 && before * (before + edge.count) <= 0 && !holds(open, edge))
+      return "its output loses " + edgeText(edge) + ", which it shares";
   }
   if (mesh.borderLocked) return "its output changes " + edgeText(change.front()) + ", though the border is locked";
   const bool remakesPieces = group.method == Method::Cards || group.method == Method::Voxels;
