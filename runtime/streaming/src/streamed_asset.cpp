@@ -4,7 +4,7 @@
 
 namespace vgeo {
 
-StreamedAsset::StreamedAsset(StreamId id, std::shared_ptr<const AssetReader> reader)
+StreamedAsset::StreamedAsset(AssetId id, std::shared_ptr<const AssetReader> reader)
     : id_(id),
       reader_(std::move(reader)),
       pages_(tables().pages.size()),

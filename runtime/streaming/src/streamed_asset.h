@@ -25,9 +25,9 @@ struct PageRecord {
 
 class StreamedAsset {
  public:
-  StreamedAsset(StreamId id, std::shared_ptr<const AssetReader> reader);
+  StreamedAsset(AssetId id, std::shared_ptr<const AssetReader> reader);
 
-  [[nodiscard]] StreamId id() const { return id_; }
+  [[nodiscard]] AssetId id() const { return id_; }
   [[nodiscard]] const std::shared_ptr<const AssetReader>& reader() const { return reader_; }
   [[nodiscard]] const Asset& tables() const { return reader_->asset(); }
   [[nodiscard]] ResidentGroups residentGroups() const { return residentGroups_; }
@@ -43,7 +43,7 @@ class StreamedAsset {
  private:
   [[nodiscard]] uint32_t meshOf(uint32_t group) const;
 
-  StreamId id_;
+  AssetId id_;
   std::shared_ptr<const AssetReader> reader_;
   std::vector<PageRecord> pages_;
   std::vector<uint8_t> residentGroups_;

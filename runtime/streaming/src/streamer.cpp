@@ -59,16 +59,16 @@ class Streamer::State {
         rootSpace_(slots_),
         pages_(slots_, workers_, std::min(uploadBytesPerFrame_, poolBytes()) / VGEO_PAGE_BYTES * kReadAheadFrames) {}
 
-  Result<StreamId> load(std::shared_ptr<ByteSource> source) {
-    const StreamId id = addEntry();
+  Result<AssetId> load(std::shared_ptr<ByteSource> source) {
+    const AssetId id = addEntry();
     const Status adopted = adopt(id, openFile(std::move(source), poolBytes()));
     if (adopted) return id;
     unload(id);
     return adopted.error();
   }
 
-  StreamId loadAsync(SourceOpener open) {
-    const StreamId id = addEntry();
+  AssetId loadAsync(SourceOpener open) {
+    const AssetId id = addEntry();
     entries_[id.index].opening = workers_.start<OpenedFile>([open = std::move(open), bytes = poolBytes()] {
       Result<std::shared_ptr<ByteSource>> source = open();
       return source ? openFile(*std::move(source), bytes) : Result<OpenedFile>(source.error());
@@ -77,7 +77,7 @@ class Streamer::State {
     return id;
   }
 
-  void unload(StreamId id) {
+  void unload(AssetId id) {
     Entry* entry = find(id);
     if (entry == nullptr) return;
     if (entry->state == AssetState::Opening) std::erase(opening_, id);
@@ -88,7 +88,7 @@ class Streamer::State {
     freeEntries_.push_back(id.index);
   }
 
-  void want(StreamId id, uint32_t group, float priority) {
+  void want(AssetId id, uint32_t group, float priority) {
     const Entry* entry = find(id);
     if (entry == nullptr || entry->state != AssetState::Ready) return;
     const Asset& tables = entry->asset->tables();
@@ -110,7 +110,7 @@ class Streamer::State {
   }
 
   void waitForReads() {
-    for (const StreamId id : opening_) entries_[id.index].opening->done.wait(false);
+    for (const AssetId id : opening_) entries_[id.index].opening->done.wait(false);
     pages_.waitForReads();
   }
 
@@ -125,7 +125,7 @@ class Streamer::State {
     return stats;
   }
 
-  Entry* find(StreamId id) {
+  Entry* find(AssetId id) {
     if (id.index >= entries_.size()) return nullptr;
     Entry& entry = entries_[id.index];
     return entry.generation == id.generation && entry.state != AssetState::Unloaded ? &entry : nullptr;
@@ -136,7 +136,7 @@ class Streamer::State {
  private:
   [[nodiscard]] uint64_t poolBytes() const { return uint64_t{slots_.count()} * VGEO_PAGE_BYTES; }
 
-  StreamId addEntry() {
+  AssetId addEntry() {
     if (freeEntries_.empty()) {
       freeEntries_.push_back(static_cast<uint32_t>(entries_.size()));
       entries_.emplace_back();
@@ -148,7 +148,7 @@ class Streamer::State {
   }
 
   /// Makes an asset Opened, with room reserved for its root pages, or Failed.
-  Status adopt(StreamId id, Result<OpenedFile> file) {
+  Status adopt(AssetId id, Result<OpenedFile> file) {
     Entry& entry = entries_[id.index];
     entry.state = AssetState::Failed;
     if (!file) return file.error();
@@ -174,7 +174,7 @@ class Streamer::State {
   }
 
   void adoptOpenedFiles() {
-    std::erase_if(opening_, [this](StreamId id) {
+    std::erase_if(opening_, [this](AssetId id) {
       Future<OpenedFile>& opening = entries_[id.index].opening;
       if (!opening->done) return false;
       if (const Status adopted = adopt(id, *std::move(opening->result))) {
@@ -190,7 +190,7 @@ class Streamer::State {
   /// Returns what is left of the frame's budget.
   uint64_t uploadRoots() {
     uint64_t budgetBytes = uploadBytesPerFrame_;
-    std::erase_if(opened_, [&](StreamId id) {
+    std::erase_if(opened_, [&](AssetId id) {
       Entry& entry = entries_[id.index];
       for (uint32_t& page = entry.uploadedRoots; page < entry.rootBlocks.size(); ++page) {
         const RootBlock& block = entry.rootBlocks[page];
@@ -222,8 +222,8 @@ class Streamer::State {
   PageCache pages_;
   std::vector<Entry> entries_;
   std::vector<uint32_t> freeEntries_;
-  std::vector<StreamId> opening_;
-  std::vector<StreamId> opened_;
+  std::vector<AssetId> opening_;
+  std::vector<AssetId> opened_;
   StreamingUpdate update_;
   uint64_t rootBytes_ = 0;
   uint64_t uploadedPages_ = 0;
@@ -244,26 +244,26 @@ Streamer::Streamer(Streamer&&) noexcept = default;
 Streamer& Streamer::operator=(Streamer&&) noexcept = default;
 Streamer::~Streamer() = default;
 
-Result<StreamId> Streamer::load(std::shared_ptr<ByteSource> source) { return state_->load(std::move(source)); }
-StreamId Streamer::loadAsync(SourceOpener open) { return state_->loadAsync(std::move(open)); }
-void Streamer::unload(StreamId asset) { state_->unload(asset); }
-void Streamer::want(StreamId asset, uint32_t group, float priority) { state_->want(asset, group, priority); }
+Result<AssetId> Streamer::load(std::shared_ptr<ByteSource> source) { return state_->load(std::move(source)); }
+AssetId Streamer::loadAsync(SourceOpener open) { return state_->loadAsync(std::move(open)); }
+void Streamer::unload(AssetId asset) { state_->unload(asset); }
+void Streamer::want(AssetId asset, uint32_t group, float priority) { state_->want(asset, group, priority); }
 void Streamer::wantSlot(uint32_t slot, float priority) { state_->pages().wantSlot(slot, priority); }
 const StreamingUpdate& Streamer::update() { return state_->update(); }
 void Streamer::waitForReads() { state_->waitForReads(); }
 StreamingStats Streamer::stats() const { return state_->stats(); }
 
-AssetState Streamer::state(StreamId asset) const {
+AssetState Streamer::state(AssetId asset) const {
   const State::Entry* entry = state_->find(asset);
   return entry != nullptr ? entry->state : AssetState::Unloaded;
 }
 
-std::shared_ptr<const AssetReader> Streamer::reader(StreamId asset) const {
+std::shared_ptr<const AssetReader> Streamer::reader(AssetId asset) const {
   const State::Entry* entry = state_->find(asset);
   return entry != nullptr && entry->asset ? entry->asset->reader() : nullptr;
 }
 
-ResidentGroups Streamer::residentGroups(StreamId asset) const {
+ResidentGroups Streamer::residentGroups(AssetId asset) const {
   assert(state(asset) == AssetState::Ready);
   return state_->find(asset)->asset->residentGroups();
 }

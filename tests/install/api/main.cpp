@@ -122,8 +122,8 @@ void useCut(const vgeo::AssetReader& reader) {
 void useStreamer(const std::filesystem::path& file) {
   const vgeo::JobSystem atOnce = [](const std::function<void()>& job) { job(); };
   vgeo::Streamer streamer = check(vgeo::Streamer::create({.poolBytes = 4 << 20, .framesInFlight = 1, .jobs = atOnce}));
-  const vgeo::StreamId first = check(streamer.load(check(vgeo::openFileSource(file))));
-  const vgeo::StreamId second = streamer.loadAsync([&] { return vgeo::openFileSource(file); });
+  const vgeo::AssetId first = check(streamer.load(check(vgeo::openFileSource(file))));
+  const vgeo::AssetId second = streamer.loadAsync([&] { return vgeo::openFileSource(file); });
   streamer.waitForReads();
   expect(streamer.update().ready.size() == 2);
   streamer.unload(second);

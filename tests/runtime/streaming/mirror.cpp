@@ -10,12 +10,12 @@ namespace vgeo::test {
 
 Mirror::Mirror(const StreamerOptions& options) : options_(options), streamer_(valueOf(Streamer::create(options))) {}
 
-void Mirror::unload(StreamId id) {
+void Mirror::unload(AssetId id) {
   streamer_.unload(id);
   copies_.erase(id.index);
 }
 
-Mirror::Copy& Mirror::copyOf(StreamId id) {
+Mirror::Copy& Mirror::copyOf(AssetId id) {
   Copy& copy = copies_[id.index];
   if (copy.id == id) return copy;
   const std::shared_ptr<const AssetReader> reader = streamer_.reader(id);
@@ -86,7 +86,7 @@ void Mirror::draw(const Copy& copy) {
   }
 }
 
-std::vector<uint32_t> Mirror::slotsOf(StreamId id, uint32_t group) const {
+std::vector<uint32_t> Mirror::slotsOf(AssetId id, uint32_t group) const {
   const Copy& copy = copies_.at(id.index);
   const Range pages = pagesOf(copy.reader->asset(), copy.reader->asset().groups[group]);
   std::vector<uint32_t> slots;

@@ -13,11 +13,11 @@ class Mirror {
 
   Streamer& streamer() { return streamer_; }
   /// Streamer::unload.
-  void unload(StreamId id);
+  void unload(AssetId id);
   /// Streamer::update, and every check.
   const StreamingUpdate& frame();
   /// The slots of a resident group's pages.
-  [[nodiscard]] std::vector<uint32_t> slotsOf(StreamId id, uint32_t group) const;
+  [[nodiscard]] std::vector<uint32_t> slotsOf(AssetId id, uint32_t group) const;
 
  private:
   struct Block {
@@ -27,14 +27,14 @@ class Mirror {
     bool overwritten = false;
   };
   struct Copy {
-    StreamId id;
+    AssetId id;
     std::shared_ptr<const AssetReader> reader;
     std::vector<uint8_t> groups;
     std::vector<uint32_t> wholeFromLevels;
     std::map<uint32_t, size_t> blockOfPage;
   };
 
-  Copy& copyOf(StreamId id);
+  Copy& copyOf(AssetId id);
   void apply(const StreamingUpdate::Upload& upload);
   void draw(const Copy& copy);
 

@@ -37,7 +37,7 @@ class FlakySource : public ByteSource {
 };
 
 /// Wants what a camera would that hangs over `x` on the random meshes' axis. Resident groups go by slot if `bySlot`.
-void look(Mirror& mirror, StreamId id, double x, float thresholdPx, bool bySlot = false) {
+void look(Mirror& mirror, AssetId id, double x, float thresholdPx, bool bySlot = false) {
   Streamer& streamer = mirror.streamer();
   if (streamer.state(id) != AssetState::Ready) return;
   const Asset& asset = streamer.reader(id)->asset();
@@ -66,10 +66,8 @@ int settle(Mirror& mirror, const std::function<void()>& want) {
   return 0;
 }
 
-size_t countResident(Mirror& mirror, StreamId id) {
-  return std::ranges::count(mirror.streamer().residentGroups(id), 1);
-}
-size_t countGroups(Mirror& mirror, StreamId id) { return mirror.streamer().residentGroups(id).size(); }
+size_t countResident(Mirror& mirror, AssetId id) { return std::ranges::count(mirror.streamer().residentGroups(id), 1); }
+size_t countGroups(Mirror& mirror, AssetId id) { return mirror.streamer().residentGroups(id).size(); }
 
 /// Loads, unloads, cameras, read errors and the order in which jobs end are all random.
 class Chaos {
@@ -112,7 +110,7 @@ class Chaos {
 
  private:
   struct Watched {
-    StreamId id;
+    AssetId id;
     double x = 0;
     float thresholdPx = 0;
   };
@@ -124,7 +122,7 @@ class Chaos {
         std::make_shared<FlakySource>(sources_[random_() % sources_.size()], [this] { return oneIn(60); });
     if (oneIn(2)) {
       assets_.push_back({mirror_.streamer().loadAsync([source] { return std::shared_ptr<ByteSource>(source); })});
-    } else if (const Result<StreamId> id = mirror_.streamer().load(source)) {
+    } else if (const Result<AssetId> id = mirror_.streamer().load(source)) {
       assets_.push_back({*id});
     }
   }
@@ -156,7 +154,7 @@ TEST(Streamer, KeepsEveryCutWholeUnderAnyOrderOfLoadsFailuresAndEvictions) {
 
 TEST(Streamer, LoadsADeepGroupWithAllThatItNeedsInOneUpdate) {
   Mirror mirror({.workerThreads = 0});
-  const StreamId id = valueOf(mirror.streamer().load(randomSource(1)));
+  const AssetId id = valueOf(mirror.streamer().load(randomSource(1)));
   EXPECT_EQ(mirror.streamer().state(id), AssetState::Opened);
   EXPECT_EQ(mirror.frame().ready, std::vector{id});
   EXPECT_EQ(mirror.streamer().residentGroups(id)[0], 0);
@@ -168,7 +166,7 @@ TEST(Streamer, LoadsADeepGroupWithAllThatItNeedsInOneUpdate) {
 
 TEST(Streamer, ReadsEverythingOnItsOwnThreads) {
   Mirror mirror({.uploadBytesPerFrame = kSlot, .workerThreads = 3});
-  const StreamId id = mirror.streamer().loadAsync([] { return randomSource(1); });
+  const AssetId id = mirror.streamer().loadAsync([] { return randomSource(1); });
   mirror.streamer().waitForReads();
   EXPECT_EQ(mirror.frame().opened, std::vector{id});
   settle(mirror, [&] { look(mirror, id, 5, 0); });
@@ -180,7 +178,7 @@ TEST(Streamer, SettlesInAPoolThatIsTooSmallEvenIfTheCameraTrembles) {
   for (uint32_t seed = 0; seed < 16; ++seed) {
     SCOPED_TRACE(seed);
     Mirror mirror({.poolBytes = (2 + 2 * seed) * kSlot, .workerThreads = 0});
-    const StreamId id = valueOf(mirror.streamer().load(randomSource(seed, 100)));
+    const AssetId id = valueOf(mirror.streamer().load(randomSource(seed, 100)));
     const bool bySlot = seed % 2 == 0;
     for (const double x : {0., 10., 3.}) {
       EXPECT_LE(settle(mirror, [&] { look(mirror, id, x, 0, bySlot); }), 30);
@@ -205,7 +203,7 @@ class FullPool : public testing::Test {
   }
 
   FullPool() : mirror({.poolBytes = poolBytes(), .workerThreads = 0}) {
-    for (StreamId& id : ids) id = valueOf(mirror.streamer().load(randomSource(1, 20)));
+    for (AssetId& id : ids) id = valueOf(mirror.streamer().load(randomSource(1, 20)));
     mirror.frame();
   }
 
@@ -230,7 +228,7 @@ class FullPool : public testing::Test {
   }
 
   Mirror mirror;
-  std::array<StreamId, 3> ids;
+  std::array<AssetId, 3> ids;
 };
 
 TEST_F(FullPool, EvictsTheLeastRecentlyWanted) {
@@ -265,8 +263,8 @@ TEST_F(FullPool, GivesAnUnloadedAssetsSpaceToOthers) {
 TEST_F(FullPool, YieldsToRootPagesUntilTheyAloneFillIt) {
   wantFor(10, {9, 9, 9});
   const std::shared_ptr<ByteSource> prop = randomSource(2, 2);
-  std::vector<StreamId> props;
-  Result<StreamId> loaded = mirror.streamer().load(prop);
+  std::vector<AssetId> props;
+  Result<AssetId> loaded = mirror.streamer().load(prop);
   for (; loaded; loaded = mirror.streamer().load(prop)) props.push_back(*loaded);
   EXPECT_EQ(loaded.error().code, ErrorCode::OutOfMemory);
   EXPECT_NE(loaded.error().message.find("random.vgeo"), std::string::npos);
@@ -274,7 +272,7 @@ TEST_F(FullPool, YieldsToRootPagesUntilTheyAloneFillIt) {
   EXPECT_EQ(mirror.streamer().state(props.back()), AssetState::Ready);
   EXPECT_GT(mirror.streamer().stats().rootBytes, poolBytes() * 9 / 10) << "root pages must take only their true size";
 
-  for (const StreamId id : props) mirror.unload(id);
+  for (const AssetId id : props) mirror.unload(id);
   wantFor(10, {0, 9, 9});
   EXPECT_EQ(whole(), "BC");
 }
@@ -283,7 +281,7 @@ TEST(Streamer, ReportsABadPageOnceAndLeavesOnlyThatPartCoarse) {
   std::vector<uint8_t> bytes = test::makeRandomAsset(1);
   bytes.back() ^= 1;
   Mirror mirror({.workerThreads = 0});
-  const StreamId id = valueOf(mirror.streamer().load(makeMemorySource("bent.vgeo", bytes)));
+  const AssetId id = valueOf(mirror.streamer().load(makeMemorySource("bent.vgeo", bytes)));
   std::vector<StreamingUpdate::Failure> failures;
   for (int frame = 0; frame < 10; ++frame) {
     look(mirror, id, 5, 0);
@@ -306,7 +304,7 @@ TEST(Streamer, ReportsAnAssetThatCantBeOpened) {
   const auto junk = [] { return makeMemorySource("junk.vgeo", {1, 2, 3}); };
   EXPECT_FALSE(mirror.streamer().load(junk()));
   EXPECT_FALSE(mirror.streamer().load(nullptr));
-  const StreamId id = mirror.streamer().loadAsync(junk);
+  const AssetId id = mirror.streamer().loadAsync(junk);
   const StreamingUpdate& update = mirror.frame();
   ASSERT_EQ(update.failures.size(), 1U);
   EXPECT_EQ(update.failures[0].asset, id);
@@ -317,9 +315,9 @@ TEST(Streamer, ReportsAnAssetThatCantBeOpened) {
 
 TEST(Streamer, IgnoresStaleAndWildWants) {
   Mirror mirror({.workerThreads = 0});
-  const StreamId stale = valueOf(mirror.streamer().load(randomSource(1)));
+  const AssetId stale = valueOf(mirror.streamer().load(randomSource(1)));
   mirror.unload(stale);
-  const StreamId id = valueOf(mirror.streamer().load(randomSource(1)));
+  const AssetId id = valueOf(mirror.streamer().load(randomSource(1)));
   mirror.frame();
   mirror.streamer().want(stale, 0, 1);
   mirror.streamer().want({}, 0, 1);
@@ -335,7 +333,7 @@ TEST(Streamer, NeverWaitsForJobsAndMayEndBeforeThem) {
   bool opened = false;
   {
     Mirror mirror({.jobs = [&](std::function<void()> job) { jobs.push_back(std::move(job)); }});
-    const StreamId id = mirror.streamer().loadAsync([&] {
+    const AssetId id = mirror.streamer().loadAsync([&] {
       opened = true;
       return randomSource(1);
     });

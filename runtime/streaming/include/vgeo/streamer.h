@@ -22,11 +22,11 @@ struct StreamerOptions {
   JobSystem jobs;
 };
 
-/// An asset of a Streamer. `index` is small and is used again after an unload, so it may index the caller's tables.
-struct StreamId {
+/// A loaded asset. `index` is small and is used again after an unload, so it may index the caller's tables.
+struct AssetId {
   uint32_t index = kNone;
   uint32_t generation = 0;
-  bool operator==(const StreamId&) const = default;
+  bool operator==(const AssetId&) const = default;
 };
 
 enum class AssetState {
@@ -40,29 +40,29 @@ enum class AssetState {
 /// What one frame must do before it selects. No page, group or mesh is named twice.
 struct StreamingUpdate {
   struct Upload {
-    StreamId asset;
+    AssetId asset;
     uint32_t page = 0;
     uint64_t poolOffset = 0;  ///< In bytes, a multiple of 16. No frame in flight reads there.
     std::vector<uint32_t> words;
   };
   struct GroupChange {
-    StreamId asset;
+    AssetId asset;
     uint32_t group = 0;  ///< Into Asset::groups. Every group starts absent, and an unload reports nothing.
     bool resident = false;
   };
   struct MeshChange {
-    StreamId asset;
+    AssetId asset;
     uint32_t mesh = 0;
     uint32_t wholeFromLevel = 0;  ///< As firstWholeLevel gives it.
   };
   struct Failure {
-    StreamId asset;
+    AssetId asset;
     uint32_t page = kNone;  ///< This page and all that depend on it stay absent. kNone: the asset has Failed.
     Error error;
   };
 
-  std::vector<StreamId> opened;  ///< Those of loadAsync that have become Opened.
-  std::vector<StreamId> ready;   ///< Their root groups and all their meshes are among this update's changes.
+  std::vector<AssetId> opened;  ///< Those of loadAsync that have become Opened.
+  std::vector<AssetId> ready;   ///< Their root groups and all their meshes are among this update's changes.
   std::vector<Upload> uploads;
   std::vector<GroupChange> groups;
   std::vector<MeshChange> meshes;
@@ -95,16 +95,16 @@ class Streamer {
 
   /// Reads the tables and the root pages before it returns. The asset is Opened, and is Ready after the next update
   /// unless the upload budget or a full pool delays it by some frames.
-  Result<StreamId> load(std::shared_ptr<ByteSource> source);
+  Result<AssetId> load(std::shared_ptr<ByteSource> source);
   /// Returns at once. A later update lists the asset as opened or among the failures.
-  StreamId loadAsync(SourceOpener open);
+  AssetId loadAsync(SourceOpener open);
   /// In any state. Frames from the next update on must not draw it; its space is used again when earlier ones end.
-  void unload(StreamId asset);
+  void unload(AssetId asset);
 
   /// Says that selection would draw from a group, resident or not, whose error projects to `priority` pixels. Say it
   /// every frame: it loads an absent group with all that it depends on, and keeps a resident one from eviction.
   /// It comes from the GPU frames late, so a stale asset or a group out of range is ignored.
-  void want(StreamId asset, uint32_t group, float priority);
+  void want(AssetId asset, uint32_t group, float priority);
   /// The same for the resident page in a slot, which is poolOffset / VGEO_PAGE_BYTES. A caller that reports resident
   /// groups this way must report the slots of all their pages.
   void wantSlot(uint32_t slot, float priority);
@@ -114,11 +114,11 @@ class Streamer {
   /// Blocks until all reads that have started have ended, for tools and loading screens.
   void waitForReads();
 
-  [[nodiscard]] AssetState state(StreamId asset) const;
+  [[nodiscard]] AssetState state(AssetId asset) const;
   /// Null unless the asset is Opened or Ready.
-  [[nodiscard]] std::shared_ptr<const AssetReader> reader(StreamId asset) const;
+  [[nodiscard]] std::shared_ptr<const AssetReader> reader(AssetId asset) const;
   /// As of the last update, for selectCut. The asset must be Ready.
-  [[nodiscard]] ResidentGroups residentGroups(StreamId asset) const;
+  [[nodiscard]] ResidentGroups residentGroups(AssetId asset) const;
   [[nodiscard]] StreamingStats stats() const;
 
  private:

@@ -37,8 +37,7 @@ struct SceneOptions {
   PFN_vkGetInstanceProcAddr getInstanceProcAddr = nullptr;
 };
 
-// Handles. One that is stale or was never given is harmless: calls with it fail or do nothing.
-using AssetId = StreamId;
+// Handles, like AssetId. One that is stale or was never given is harmless: calls with it fail or do nothing.
 
 struct InstanceId {
   uint32_t index = kNone;
