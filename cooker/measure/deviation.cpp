@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <glm/common.hpp>
 
+#include "geometry/bisect.h"
 #include "geometry/hash.h"
 #include "geometry/parallel.h"
 #include "geometry/patch.h"
@@ -18,6 +19,16 @@ Corners3 cornersOf(const SourceMesh& mesh, size_t t) {
 }
 
 double areaOf(const Corners3& p) { return glm::length(glm::cross(glm::dvec3(p[1] - p[0]), glm::dvec3(p[2] - p[0]))); }
+
+/// Each search starts at the last answer. Among slivers, whose boxes all overlap, only that keeps it short.
+std::vector<glm::vec3> samplesByPlace(const Surface& surface, size_t tries) {
+  std::vector<glm::vec3> points = sampleOpaque(surface, tries);
+  std::vector<Item> items(points.size());
+  std::ranges::transform(points, items.begin(), [](const glm::vec3& point) { return Item{point, 0}; });
+  sortIntoTree(items, 2);
+  std::ranges::transform(items, points.begin(), &Item::point);
+  return points;
+}
 
 }  // namespace
 
@@ -71,8 +82,8 @@ Deviation deviationOf(std::span<const glm::vec3> points, const TriangleIndex& to
 
 Deviation measureDeviation(const Surface& source, const Surface& cut, size_t samplesEachWay) {
   if (source.mesh.indices.empty() || cut.mesh.indices.empty()) return {kRootError, kRootError, kRootError};
-  const Deviation a = deviationOf(sampleOpaque(source, samplesEachWay), {cut.mesh.positions, cut.mesh.indices});
-  const Deviation b = deviationOf(sampleOpaque(cut, samplesEachWay), {source.mesh.positions, source.mesh.indices});
+  const Deviation a = deviationOf(samplesByPlace(source, samplesEachWay), {cut.mesh.positions, cut.mesh.indices});
+  const Deviation b = deviationOf(samplesByPlace(cut, samplesEachWay), {source.mesh.positions, source.mesh.indices});
   return {std::max(a.max, b.max), std::max(a.p999, b.p999), std::max(a.p99, b.p99)};
 }
 

@@ -31,6 +31,20 @@ struct Edge {
   [[nodiscard]] int64_t at(int64_t x, int64_t y) const { return perX * x + perY * y + atOrigin; }
 };
 
+/// The part of a row that may be inside. A slanting sliver has a large box, and next to nothing in it.
+std::pair<int64_t, int64_t> narrowRow(const std::array<Edge, 3>& edges, int64_t y, int64_t left, int64_t right) {
+  constexpr int64_t kShortRow = 12;  // Walking these costs less than the divisions.
+  if (right - left < kShortRow) return {left, right};
+  for (const Edge& edge : edges) {
+    if (edge.perX == 0) continue;
+    const auto crossing =
+        static_cast<int64_t>(static_cast<double>(edge.at(0, y * kOne)) / static_cast<double>(-edge.perX * kOne));
+    if (edge.perX > 0) left = std::max(left, crossing);
+    if (edge.perX < 0) right = std::min(right, crossing + 1);
+  }
+  return {left, right};
+}
+
 struct Layer {
   uint32_t subsample;
   float depth;
@@ -122,10 +136,12 @@ std::span<const Fragment> TriangleScanner::scan(const Corners3& corners) {
   fragments_.resize(std::max<size_t>(fragments_.size(), (right - left + 1) * (bottom - top + 1)));
   size_t count = 0;
   for (int64_t y = top; y <= bottom; ++y) {
-    std::array at{edges[0].at(left * kOne, y * kOne), edges[1].at(left * kOne, y * kOne),
-                  edges[2].at(left * kOne, y * kOne)};
+    const auto [first, last] = narrowRow(edges, y, left, right);
+    if (first > last) continue;
+    std::array at{edges[0].at(first * kOne, y * kOne), edges[1].at(first * kOne, y * kOne),
+                  edges[2].at(first * kOne, y * kOne)};
     // Every point is written and only the inner ones are counted, since small triangles would mispredict a branch.
-    for (int64_t x = left; x <= right; ++x) {
+    for (int64_t x = first; x <= last; ++x) {
       const glm::vec2 weights = glm::vec2(at[1], at[2]) * perArea;
       fragments_[count] = {static_cast<uint32_t>(y * side_ + x), interpolate(depths, weights), weights};
       count += ((at[0] - edges[0].least) | (at[1] - edges[1].least) | (at[2] - edges[2].least)) >= 0 ? 1 : 0;
