@@ -1,5 +1,6 @@
 """The archive, unpacked somewhere else: its tools run with no environment, and projects build against it."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -61,6 +62,20 @@ def test_every_library_comes_from_the_archive_or_the_system(prefix: Path) -> Non
             "libresolv",
             "librt",
         }
+
+
+def test_other_projects_code_comes_with_its_licences(prefix: Path) -> None:
+    licences = prefix / "share/doc/vgeo/licences"
+    listed = {line.split()[0] for line in (licences / "packages.txt").read_text().splitlines()}
+    assert listed >= {"assimp", "cli11", "imgui", "libstdcxx", "openvdb", "xxhash"} and "gtest" not in listed
+    unclaimed = {f"lib/{path.name}" for path in prefix.glob("lib*/vgeo/*")}
+    for path in Path(os.environ["CONDA_PREFIX"]).glob("conda-meta/*.json"):
+        if path.name.rsplit("-", 2)[0] in listed:
+            record = json.loads(path.read_text())
+            unclaimed -= set(record["files"])
+            if Path(record["link"]["source"]).exists():  # Else the package cache has been cleaned.
+                assert any((licences / record["name"]).iterdir())
+    assert not unclaimed
 
 
 def test_no_program_takes_a_library_from_the_current_folder(prefix: Path, tmp_path: Path) -> None:

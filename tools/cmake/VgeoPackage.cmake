@@ -30,7 +30,8 @@ function(vgeo_install_part name)
           INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(EXPORT ${name} NAMESPACE vgeo:: DESTINATION ${package_dir})
   list(TRANSFORM arg_HEADERS APPEND /include/vgeo)
-  install(DIRECTORY ${arg_HEADERS} TYPE INCLUDE)
+  # The writer is the cooker's own, and no part of the public API.
+  install(DIRECTORY ${arg_HEADERS} TYPE INCLUDE PATTERN asset_writer.h EXCLUDE)
 endfunction()
 
 # Makes an installed file look for libraries in the bundle alone. INSTALL_RPATH would leave in place the build
@@ -59,6 +60,10 @@ function(vgeo_bundle_libraries)
     install(CODE "cmake_policy(SET CMP0207 NEW)")
   endif()
   install(RUNTIME_DEPENDENCY_SET vgeo_libraries DESTINATION ${bundle_dir} POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/")
+  install(CODE "include([[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/CopyLicences.cmake]])
+                vgeo_copy_licences([[$ENV{CONDA_PREFIX}]] \"\${CMAKE_INSTALL_PREFIX}/${bundle_dir}\"
+                                   \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DOCDIR}/licences\"
+                                   cli11 glm nlohmann_json tomlplusplus xxhash)")
 endfunction()
 
 vgeo_install_part(vgeoCut TARGETS vgeo_formats vgeo_cut vgeo_streaming HEADERS formats runtime/cut runtime/streaming)
