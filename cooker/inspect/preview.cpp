@@ -93,7 +93,7 @@ Bitmap light(const std::vector<Pixel>& pixels) {
 }
 
 /// Fills the picture with the mesh, and leaves a margin for coarser levels.
-OrthoView frame(const SourceMesh& mesh) {
+OrthoView fitView(const SourceMesh& mesh) {
   constexpr float kMargin = 1.05F;
   OrthoView view{
       .radius = 0, .toEye = glm::normalize(glm::vec3(0.5F, 0.4F, 0.8F)), .side = kPreviewSide, .subsamples = 3};
@@ -121,7 +121,7 @@ Previews drawPreviews(const AssetReader& reader, const std::filesystem::path& im
   for (Preview& preview : previews.levels) {
     const SourceScene scene = extractScene(reader, cutAtError(asset, preview.errorMetres), look);
     const SourceMesh flat = flatten(scene, {middle(0), middle(1), middle(2)});
-    if (!view) view = frame(flat);
+    if (!view) view = fitView(flat);
     if (!(view->radius > 0)) return {};
     preview.png = encodePng(light(rasterise(flat, palette, *view)));
   }

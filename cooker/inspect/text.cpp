@@ -41,8 +41,10 @@ std::string secondsText(double seconds) {
 
 std::string printable(std::string_view text) {
   std::string clean(text);
-  for (char& letter : clean) {
-    if (static_cast<unsigned char>(letter) < ' ' || letter == '\x7f') letter = '?';
+  for (size_t at = 0; at < clean.size(); ++at) {
+    if (static_cast<unsigned char>(clean[at]) < ' ' || clean[at] == '\x7f') clean[at] = '?';
+    // U+0080 to U+009F are controls too.
+    if (clean[at] == '\xc2' && (clean[at + 1] & 0xe0) == 0x80) clean.replace(at, 2, "?");
   }
   return clean;
 }

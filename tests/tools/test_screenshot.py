@@ -89,5 +89,15 @@ def test_a_bad_input_is_named_and_leaves_an_earlier_picture(rock: Path, tmp_path
     assert (tmp_path / "shot.png").read_text() == "earlier"
 
 
+def test_a_forgotten_picture_name_overwrites_no_asset(rock: Path) -> None:
+    before = rock.read_bytes()
+    assert ".png" in run(BIN / "vgview", "--screenshot", rock, rock, expect=2).stderr
+    assert rock.read_bytes() == before
+
+
+def test_a_name_cannot_steer_the_terminal(tmp_path: Path) -> None:
+    assert "a?[2J.vgeo" in run(BIN / "vgview", "a\x1b[2J.vgeo", "--screenshot", tmp_path / "a.png", expect=1).stderr
+
+
 def test_with_no_display_it_suggests_a_screenshot(rock: Path) -> None:
     assert "--screenshot" in run(BIN / "vgview", rock, expect=1, env=NO_DISPLAY).stderr

@@ -3,6 +3,8 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "import/text.h"
+#include "inspect/text.h"
 #include "viewer.h"
 
 namespace vgeo::viewer {
@@ -87,6 +89,10 @@ void describeRuntime(CLI::App& app, Options& options) {
 
 void checkTogether(const Options& options) {
   if (!options.screenshot.empty() && options.files.empty()) throw CLI::RequiredError("A file to draw");
+  // With its value forgotten, the flag takes the first input as the file to write.
+  if (!options.screenshot.empty() && lowerCase(options.screenshot.extension().string()) != ".png") {
+    throw CLI::ValidationError("--screenshot", "must name a .png file");
+  }
   if (std::max(options.widthPx, options.heightPx) * options.supersample > kMaxViewportPx) {
     throw CLI::ValidationError("--size times --supersample", "must be at most " + std::to_string(kMaxViewportPx));
   }
@@ -126,18 +132,21 @@ int run(int argc, char** argv) {
 
   const Outcome outcome = options.screenshot.empty() ? runWindow(options) : takeScreenshot(options);
   if (json) printJson(outcome);
-  for (const std::string& message : outcome.validationMessages) std::cerr << "vgview: validation: " << message << '\n';
+  for (const std::string& message : outcome.validationMessages) say("validation: " + message);
   return outcome.validationMessages.empty() ? 0 : kExitFailure;
 }
 
 }  // namespace
+
+void say(std::string_view message) { std::cerr << "vgview: " + printable(message) + '\n'; }
+
 }  // namespace vgeo::viewer
 
 int main(int argc, char** argv) {
   try {
     return vgeo::viewer::run(argc, argv);
   } catch (const std::exception& error) {
-    std::cerr << "vgview: " << error.what() << '\n';
+    vgeo::viewer::say(error.what());
     return vgeo::viewer::kExitFailure;
   }
 }

@@ -1,7 +1,6 @@
 #include <vgeo/files.h>
 
 #include <cmath>
-#include <iostream>
 
 #include "viewer.h"
 
@@ -40,7 +39,7 @@ Outcome takeScreenshot(const Options& options) {
   FrameSettings frame = options.frame;
   frame.selection.camera = makeCamera(look);
   const uint32_t frames = renderer.renderUntilSettled(frame, std::max(options.frames, 1U));
-  for (const std::string& warning : renderer.takeWarnings()) std::cerr << "vgview: warning: " << warning << '\n';
+  for (const std::string& warning : renderer.takeWarnings()) say("warning: " + warning);
 
   check(writeFileAtomically(options.screenshot, encodePng(shrink(renderer.readImage(), options.supersample))));
   return {gpu.name(), frames, renderer.stats(), gpu.takeMessages()};

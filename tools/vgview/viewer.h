@@ -28,6 +28,9 @@ struct Outcome {
   std::vector<std::string> validationMessages;
 };
 
+/// One line on standard error.
+void say(std::string_view message);
+
 /// These throw on failure.
 Outcome takeScreenshot(const Options& options);
 Outcome runWindow(const Options& options);

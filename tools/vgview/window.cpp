@@ -5,8 +5,6 @@
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_vulkan.h>
 
-#include <iostream>
-
 #include "camera_control.h"
 #include "models.h"
 #include "panel.h"
@@ -142,8 +140,8 @@ class Window {
   [[nodiscard]] Bounds bounds() const { return models_.empty() ? Bounds{{-1, -1, -1}, {1, 1, 1}} : renderer_.bounds(); }
   void frameAll() { look_ = frameBounds(bounds(), look_.widthPx, look_.heightPx); }
 
-  void say(std::string message) {
-    std::cerr << "vgview: " + message + '\n';
+  void show(std::string message) {
+    say(message);
     message_ = std::move(message);
   }
 
@@ -169,11 +167,11 @@ class Window {
         open(dropped);
         frameAll();
       } catch (const RenderError& error) {
-        say(error.what());
+        show(error.what());
       }
     }
-    for (std::string& line : models_.reloadChanged()) say(std::move(line));
-    for (const std::string& warning : renderer_.takeWarnings()) say("warning: " + warning);
+    for (std::string& line : models_.reloadChanged()) show(std::move(line));
+    for (const std::string& warning : renderer_.takeWarnings()) show("warning: " + warning);
   }
 
   void takeInput() {

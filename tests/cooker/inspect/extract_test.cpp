@@ -251,6 +251,7 @@ TEST(Text, SpellsFiguresAndHidesControlCharacters) {
   EXPECT_EQ(numberText(999.7), "1000");
   EXPECT_EQ(secondsText(185), "3 min 5 s");
   EXPECT_EQ(printable("Große\x1b[2J\n"), "Große?[2J?");
+  EXPECT_EQ(printable("\u009b2J 20\u00b0"), "?2J 20\u00b0");
 }
 
 }  // namespace
