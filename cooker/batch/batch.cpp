@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <set>
 #include <thread>
 
 #include "batch/cache.h"
 #include "batch/depfile.h"
 #include "batch/outputs.h"
+#include "batch/text_file.h"
 #include "inspect/must.h"
 #include "inspect/report.h"
 
@@ -65,7 +65,7 @@ void runUnsettledJobs(std::span<const Job> jobs, const BatchOptions& options, co
   }
   std::ranges::for_each(folders, sweepFolder);
 
-  const auto start = std::chrono::steady_clock::now();
+  const Clock::time_point start = Clock::now();
   BatchProgress done{.ended = jobs.size() - tasks.size(), .total = jobs.size()};
   const auto onEnd = [&](const TaskEnd& end) {
     const size_t index = jobOfTask[end.task];
@@ -77,7 +77,7 @@ void runUnsettledJobs(std::span<const Job> jobs, const BatchOptions& options, co
   };
   runTasks(tasks, options.limits, onEnd, [&](std::span<const RunningTask> running) {
     BatchProgress progress = done;
-    progress.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    progress.seconds = secondsSince(start);
     for (const RunningTask& task : running) {
       progress.running.push_back({&jobs[jobOfTask[task.task]], task});
       progress.fraction += task.fraction * tasks[task.task].weight / totalWeight;
@@ -101,8 +101,7 @@ void writeReport(const fs::path& path, std::span<const Job> jobs, std::span<cons
                        .cookSeconds = outcome.record.cookSeconds,
                        .section = outcome.reportSection});
   }
-  const std::string page = reportPage(entries);
-  must(writeFileAtomically(path, {reinterpret_cast<const uint8_t*>(page.data()), page.size()}));
+  must(writeFileAtomically(path, bytesOf(reportPage(entries))));
 }
 
 }  // namespace

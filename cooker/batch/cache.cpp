@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "batch/outputs.h"
+#include "batch/text_file.h"
 
 namespace vgeo {
 namespace {
@@ -12,8 +13,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kLayoutFolder = "vgcook-1";
-constexpr const char* kRecordExtension = ".record";
-constexpr const char* kAssetExtension = ".vgeo";
 
 /// What a model refers to is known only after a cook. So the model picks a folder, which has an entry for each state
 /// of those other files.
@@ -79,9 +78,7 @@ Status storeInCache(const fs::path& cache, const Product& product) {
   const fs::path stem =
       modelFolder(cache, record.recipe, record.dependencies.front().fingerprint.hash) / hashOf(contents);
   if (Status stored = writeFileAtomically(withExtension(stem, kAssetExtension), product.bytes); !stored) return stored;
-  const std::string encoded = encodeRecord(record);
-  return writeFileAtomically(withExtension(stem, kRecordExtension),
-                             {reinterpret_cast<const uint8_t*>(encoded.data()), encoded.size()});
+  return writeFileAtomically(withExtension(stem, kRecordExtension), bytesOf(encodeRecord(record)));
 }
 
 CacheTrim trimCache(const fs::path& cache, uint64_t mostBytes) {

@@ -1,15 +1,14 @@
 #include "batch/config.h"
 
 #include <toml++/toml.h>
-#include <vgeo/files.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <span>
 
+#include "batch/text_file.h"
 #include "import/text.h"
-#include "inspect/must.h"
 
 namespace vgeo {
 namespace {
@@ -184,9 +183,7 @@ SettingsPatch readPatch(TableReader& table, const std::string& materialHeader) {
 }
 
 toml::table parseToml(const fs::path& path) {
-  const std::vector<uint8_t> bytes = must(readFile(path));
-  const std::string text(bytes.begin(), bytes.end());
-  if (text.find('\0') != std::string::npos) throw CookError(path.string() + ": not UTF-8 text; save it as UTF-8");
+  const std::string text = readTextFile(path);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

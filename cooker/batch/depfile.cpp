@@ -5,6 +5,7 @@
 #include <set>
 
 #include "batch/outputs.h"
+#include "batch/text_file.h"
 #include "inspect/must.h"
 
 namespace vgeo {
@@ -14,12 +15,12 @@ namespace fs = std::filesystem;
 
 /// A file that was looked for and not found can't be listed, or the rule would always run. The folder that it would
 /// appear in stands for it, if that is the model's or inside it.
-std::set<std::string> prerequisitesOf(const Job& job, const Outcome& outcome) {
+std::vector<std::string> prerequisitesOf(const Job& job, const Outcome& outcome) {
   // After a failure the old output is still there, and must go on looking older than the file that broke it.
   const Record record =
       outcome.status == JobStatus::Failed ? readOutputRecord(job.output).value_or(outcome.record) : outcome.record;
   const fs::path folder = job.input.parent_path();
-  std::set<std::string> paths{job.input.string()};
+  std::set<std::string> paths;
   for (const fs::path& config : job.configs) paths.insert(config.string());
   for (const Dependency& dependency : record.dependencies) {
     fs::path path = dependency.path;
@@ -31,7 +32,11 @@ std::set<std::string> prerequisitesOf(const Job& job, const Outcome& outcome) {
     }
     paths.insert((folder / path).string());
   }
-  return paths;
+  // The model comes first: there, another file's absolute path with an = would make the rule an assignment.
+  paths.erase(job.input.string());
+  std::vector<std::string> ordered{job.input.string()};
+  ordered.insert(ordered.end(), paths.begin(), paths.end());
+  return ordered;
 }
 
 }  // namespace
@@ -39,8 +44,11 @@ std::set<std::string> prerequisitesOf(const Job& job, const Outcome& outcome) {
 std::string escapeForDepfile(std::string_view path) {
   std::string escaped;
   size_t backslashes = 0;
-  for (const char letter : path) {
+  for (char letter : path) {
     if (letter == '\n' || letter == '\r') throw CookError(std::string(path) + ": a depfile can't hold a line break");
+    // Make would read these as the start of a command, a list or an assignment, and Ninja knows no escape for them.
+    // With a wildcard Make finds the file, and Ninja always runs the rule.
+    if (letter == ';' || letter == '|' || (letter == '=' && !path.starts_with('/'))) letter = '?';
     if (letter == ' ' || letter == '\t' || letter == '#' || letter == ':') {
       escaped.append(backslashes + 1, '\\');
     }
@@ -63,7 +71,7 @@ void writeDepfile(const fs::path& path, std::span<const Job> jobs, std::span<con
     text += "\n";
   }
   for (const std::string& prerequisite : all) text += escapeForDepfile(prerequisite) + ":\n";
-  must(writeFileAtomically(path, {reinterpret_cast<const uint8_t*>(text.data()), text.size()}));
+  must(writeFileAtomically(path, bytesOf(text)));
 
   // Cooked ones too: their own folder may be a prerequisite, and the depfile may just have changed it.
   for (size_t index = 0; index < jobs.size(); ++index) {

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <chrono>
 
 #include "batch/cache.h"
 #include "batch/outputs.h"
+#include "batch/text_file.h"
 #include "import/text.h"
 #include "inspect/must.h"
 #include "inspect/report.h"
@@ -20,25 +20,6 @@ namespace vgeo {
 namespace {
 
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
-
-double secondsSince(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
-
-class BorrowedBytes final : public ByteSource {
- public:
-  BorrowedBytes(std::string name, std::span<const uint8_t> bytes) : name_(std::move(name)), bytes_(bytes) {}
-  [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] uint64_t size() const override { return bytes_.size(); }
-  Status read(uint64_t offset, std::span<uint8_t> out) const override {
-    if (offset > size() || out.size() > size() - offset) return Error{ErrorCode::Io, name_ + ": read past the end"};
-    std::copy_n(bytes_.data() + offset, out.size(), out.begin());
-    return {};
-  }
-
- private:
-  std::string name_;
-  std::span<const uint8_t> bytes_;
-};
 
 /// Cooks from inside the model's folder, so that warnings and dependencies read the same in every checkout.
 CookedAsset cookInPlace(const Job& job, const TaskControl& control) {
@@ -179,7 +160,7 @@ class JobRun {
   }
 
   [[nodiscard]] AssetReader openProduct() const {
-    return must(AssetReader::open(std::make_shared<BorrowedBytes>(job_.output.string(), product_.bytes)));
+    return must(AssetReader::open(makeMemorySource(job_.output.string(), product_.bytes)));
   }
 
   void inspect(const AssetReader& reader, bool verifies) {
@@ -252,7 +233,7 @@ uint64_t sourceBytes(const fs::path& model) {
   const auto bytes = readFile(model, kMostScannedBytes);
   if (!bytes) return ownBytes;
   // The model isn't parsed outside its own process. The largest length in it is that of its main buffer.
-  const std::string_view text(reinterpret_cast<const char*>(bytes->data()), bytes->size());
+  const std::string_view text = textOf(*bytes);
   uint32_t largest = 0;
   for (size_t at = text.find(kKey); at != std::string_view::npos; at = text.find(kKey, at + 1)) {
     uint32_t length = 0;

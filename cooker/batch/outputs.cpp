@@ -11,7 +11,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kRecordFolder = ".vgcook";
-constexpr const char* kRecordExtension = ".record";
 
 fs::path recordPath(const fs::path& output) {
   return output.parent_path() / kRecordFolder / output.filename().concat(kRecordExtension);
@@ -53,7 +52,7 @@ std::vector<fs::path> findOrphans(const Plan& plan) {
   for (const fs::path& tree : plan.outputFolders) {
     if (!fs::is_directory(tree)) continue;
     for (const auto& entry : fs::recursive_directory_iterator(tree, fs::directory_options::skip_permission_denied)) {
-      if (entry.path().extension() == ".vgeo" && isOrphan(entry.path(), files)) orphans.push_back(entry.path());
+      if (entry.path().extension() == kAssetExtension && isOrphan(entry.path(), files)) orphans.push_back(entry.path());
     }
   }
   std::ranges::sort(orphans);

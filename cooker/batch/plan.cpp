@@ -1,27 +1,21 @@
 #include "batch/plan.h"
 
-#include <vgeo/files.h>
-
 #include <algorithm>
 #include <sstream>
 
+#include "batch/text_file.h"
 #include "import/import.h"
 #include "import/text.h"
-#include "inspect/must.h"
 
 namespace vgeo {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kExtension = ".vgeo";
-
 /// One path a line, which may be in quotes and have Windows' backslashes.
 void readList(const fs::path& list, std::vector<fs::path>& inputs) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  const std::vector<uint8_t> bytes = must(readFile(list));
-  std::string text(bytes.begin(), bytes.end());
-  if (text.find('\0') != std::string::npos) throw CookError(list.string() + ": not UTF-8 text; save it as UTF-8");
+  std::string text = readTextFile(list);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   std::ranges::replace(text, '\r', '\n');
   std::istringstream lines(text);
@@ -67,7 +61,7 @@ class Planner {
   explicit Planner(const PlanOptions& options)
       : options_(options),
         resolver_(options.sources),
-        outputIsFile_(lowerCase(options.output.extension().string()) == kExtension &&
+        outputIsFile_(lowerCase(options.output.extension().string()) == kAssetExtension &&
                       !fs::is_directory(options.output)) {
     if (options.output.empty() || outputIsFile_) return;
     if ((fs::exists(options.output) || isModelPath(options.output)) && !fs::is_directory(options.output)) {
@@ -93,13 +87,13 @@ class Planner {
  private:
   [[nodiscard]] fs::path outputOf(const fs::path& model, fs::path relative) const {
     if (outputIsFile_) return options_.output;
-    if (options_.output.empty()) return fs::path(model).replace_extension(kExtension);
+    if (options_.output.empty()) return fs::path(model).replace_extension(kAssetExtension);
     if (!options_.base.empty()) {
       relative = normal(model).lexically_relative(normal(options_.base));
       if (*relative.begin() == "..")
         throw UsageError(model.string() + " is not inside --base " + options_.base.string());
     }
-    return options_.output / relative.replace_extension(kExtension);
+    return options_.output / relative.replace_extension(kAssetExtension);
   }
 
   void addModel(const fs::path& model, const fs::path& relative, bool searchedFor) {

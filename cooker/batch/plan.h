@@ -5,6 +5,8 @@
 
 namespace vgeo {
 
+inline constexpr const char* kAssetExtension = ".vgeo";
+
 struct PlanOptions {
   std::vector<std::string> inputs;  ///< Files, folders, and lists of them as "@FILE".
   /// A .vgeo for one model, or a folder that mirrors the inputs. If empty, each output lies beside its model.

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "batch/text_file.h"
+
 namespace vgeo {
 
 // These names are the keys of the stored format. CBOR carries them, since paths and names need not be valid UTF-8.
@@ -48,7 +50,7 @@ std::optional<Record> decodeRecord(std::string_view bytes) try {
 
 std::optional<Record> readRecord(const std::filesystem::path& path) {
   const auto bytes = readFile(path, kMostRecordBytes);
-  return bytes ? decodeRecord({reinterpret_cast<const char*>(bytes->data()), bytes->size()}) : std::nullopt;
+  return bytes ? decodeRecord(textOf(*bytes)) : std::nullopt;
 }
 
 bool refreshDependencies(Record& record, const std::filesystem::path& modelFolder, Fingerprinter& files) {

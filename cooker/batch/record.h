@@ -8,6 +8,8 @@
 
 namespace vgeo {
 
+inline constexpr const char* kRecordExtension = ".record";
+
 struct Dependency {
   std::string path;  ///< Relative to the model's folder, unless the model gave it as absolute.
   Fingerprint fingerprint;

@@ -1,7 +1,6 @@
 #include "batch/scheduler.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <deque>
 #include <list>
@@ -15,15 +14,11 @@
 namespace vgeo {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr int kTickMs = 50;
 /// Leaves room for the system and the file cache.
 constexpr double kDefaultMemoryShare = 0.8;
 /// A child sends lines of "FRACTION STAGE", then this line, then its result.
 constexpr std::string_view kResultLine = "result";
-
-double secondsSince(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 struct Waiting {
   size_t task = 0;

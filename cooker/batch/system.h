@@ -1,6 +1,7 @@
 // What batches need of the operating system beyond the standard library. A port replaces system.cpp alone.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -9,6 +10,12 @@
 #include <string_view>
 
 namespace vgeo {
+
+using Clock = std::chrono::steady_clock;
+
+inline double secondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
 
 /// What the file system says of a file. Any write changes it, unless two fall into one tick of its clock.
 struct Stamp {

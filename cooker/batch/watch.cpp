@@ -1,14 +1,12 @@
 #include "batch/watch.h"
 
 #include <algorithm>
-#include <chrono>
 #include <thread>
 
 namespace vgeo {
 namespace {
 
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
 
 constexpr Clock::duration kShortestPause = std::chrono::milliseconds(200);
 /// The pause over the time of a search, so that watching a huge tree takes a small share of a core.
@@ -64,7 +62,7 @@ class Watcher {
       const fs::path extension = file->path().extension();
       const bool hidden = file->path().filename().string().starts_with('.');
       if (hidden || file.depth() == kDepth) file.disable_recursion_pending();
-      const bool isOurs = extension == ".vgeo" || file->path().filename() == options_.job.report.filename();
+      const bool isOurs = extension == kAssetExtension || file->path().filename() == options_.job.report.filename();
       // One that is still being written may be this program's own log.
       if (hidden || isOurs || !file->is_regular_file(error) || isOpenForWriting(file->path())) continue;
       sight.files[file->path()] = stampOf(file->path());

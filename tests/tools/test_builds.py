@@ -46,6 +46,10 @@ def test_the_sample_build_cooks_just_what_changed(generator: str) -> None:
     assert build() == {"Große Wiese"}
     write_png(texture, 3)
     assert build() == {"Große Wiese"}
+    write_model(art / "[old]/ruin.gltf")
+    assert build() == {"ruin"}
+    write(art / "[old]/vgcook.toml", "lock-border = true")
+    assert build() == {"ruin"}
     write(art / "tiles/vgcook.toml", "lock-border = false")
     assert build() == {"paving"}
     write(art / "tiles/vgcook.toml", "max-triangles = 1")
@@ -68,6 +72,21 @@ def test_a_makefile_settles_after_each_change() -> None:
     write("a.bin", "cut short")
     for _ in range(2):
         run("make", expect=2)
+
+
+@NO_MAKE
+@pytest.mark.parametrize("name", ["a;touch ran", "size=1", "a|b"])
+def test_a_name_stays_a_name_in_a_depfile(name: str) -> None:
+    texture = write_png(f"os=any/{name}.png", 1)
+    write_model("os=any/a.gltf", texture=texture.name)
+    config = write("os=any/vgcook.toml", "")
+    write("os=any/Makefile", f"a.vgeo:\n\t'{VGCOOK}' a.gltf --depfile a.d\n-include a.d\n")
+    for change in (lambda: None, lambda: write_png(texture, 2), lambda: write(config, "merge = true"), texture.unlink):
+        let_the_clock_tick()
+        change()
+        run("make", "-C", "os=any", "--question", expect=1)
+        assert "1 cooked" in run("make", "-C", "os=any").stderr
+        run("make", "-C", "os=any", "--question")
 
 
 def test_the_ci_job_restores_its_cache_and_gates() -> None:

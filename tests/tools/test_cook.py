@@ -69,6 +69,8 @@ def test_a_name_that_is_not_utf8_cooks_and_stays_unchanged() -> None:
         ["a.gltf", "-o", "a.gltf"],
         ["a.gltf", "-o", "b.glb"],
         ["--report", "a.gltf", "b.gltf"],
+        ["a.gltf", "--depfile", "a.vgeo"],
+        ["a.gltf", "--report", "vgcook.toml"],
         ["extract", "a.vgeo", "-o", "a.vgeo", "--error", "1"],
         [".", "-o", "one.vgeo"],
         ["a.vgeo"],

@@ -62,7 +62,7 @@ def test_a_worker_killed_midway_changes_no_byte(start: Start) -> None:
     # The victim hangs in its second cook, and the other starts none before that.
     victim = start_worker(start, address, wrapper("victim", "[ -e once ] && touch twice && sleep 300; touch once"))
     start_worker(start, address, wrapper("survivor", "until [ -e twice ]; do sleep 0.05; done"))
-    options = ("--lock-border", "--cache", "cache", "--scheduler", address, "--json")
+    options = ("--no-lock-border", "--lock-border", "--cache", "cache", "--scheduler", address, "--json")
     driver = start(*FARM, "art", "-o", "out", *options, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     wait_until(Path("twice").exists)
     os.killpg(victim.pid, signal.SIGKILL)
@@ -111,7 +111,9 @@ def test_a_local_cluster_listens_on_loopback_alone_and_cooks_the_largest_first(s
     assert Path("order").read_text().splitlines() == [f"art/$(hill) {side}.gltf" for side in range(9, 3, -1)] + [
         "art/bad.glb"
     ]
-    assert Path("report.html").read_text().count("<section") == 7
+    report = Path("report.html").read_text()
+    assert (report.count("<section"), report.count(">cooked<"), report.count(">failed<")) == (7, 6, 1)
+    assert "empty" in report and "--no-cook" not in report
 
 
 def test_ctrl_c_and_a_lost_scheduler_end_the_run_with_a_message(start: Start) -> None:

@@ -16,6 +16,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -323,7 +324,9 @@ def cook(options: argparse.Namespace, arguments: list[str], log: Log) -> dict[st
                 cooked = Dispatcher(client, options, plan, log).run()
             except OSError as error:
                 raise FarmError(f"lost the scheduler: {error}") from None
-    result = run_here(options, [*arguments, "--no-cook"])
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        print(json.dumps(cooked), file=file, flush=True)
+        result = run_here(options, [*arguments, "--no-cook", f"--farm-results={file.name}"])
     for asset in result["assets"]:
         if asset["output"] not in cooked and asset["status"] == "failed":
             log.ended(asset)

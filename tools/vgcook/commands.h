@@ -16,6 +16,7 @@ struct CookCommand {
   double settleSeconds = 1;
   /// The given options that bear on one asset by itself, for a farm to pass on to its workers.
   std::vector<std::string> assetArguments;
+  std::filesystem::path farmResults;  ///< What its workers answered, for the report.
 };
 
 struct InfoCommand {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <chrono>
 
 #include "batch/watch.h"
 #include "commands.h"
@@ -118,11 +117,14 @@ int runWatch(const CookCommand& command) {
 int run(const CookCommand& command) {
   // With its value forgotten, such a flag takes the first input as the file to write.
   for (const fs::path& path : {command.batch.job.report, command.batch.depfile}) {
-    if (isModelPath(path)) throw UsageError(path.string() + " is a model's name; give --report and --depfile another");
+    if (isModelPath(path) || path.extension() == kAssetExtension || path.filename() == kConfigName) {
+      throw UsageError(path.string() +
+                       " names a model, an asset or settings; give --report and --depfile another file");
+    }
   }
   catchInterrupts();
   if (command.watch) return runWatch(command);
-  const auto start = std::chrono::steady_clock::now();
+  const Clock::time_point start = Clock::now();
   CookLog log(command);
   Plan plan;
   std::vector<Outcome> outcomes;
@@ -134,10 +136,10 @@ int run(const CookCommand& command) {
     outcomes = runJobs(plan.jobs, command.batch, log.observer());
     log.clear();
     if (interrupted()) throw std::runtime_error("interrupted; the next run goes on from here");
+    if (!command.farmResults.empty()) adoptFarmResults(command.farmResults, plan.jobs, outcomes);
     pruned = finishBatch(plan, outcomes, command.batch);
     log.pruned(pruned);
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    if (!command.quiet) printSummary(plan.jobs, outcomes, command.batch.job.dryRun, time.count());
+    if (!command.quiet) printSummary(plan.jobs, outcomes, command.batch.job.dryRun, secondsSince(start));
     if (countWith(outcomes, JobStatus::Failed) > 0) exitCode = kExitFailed;
   } catch (const std::exception& failure) {
     error = failure.what();

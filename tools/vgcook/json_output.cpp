@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "batch/text_file.h"
 #include "inspect/summary.h"
 
 namespace vgeo::vgcook {
@@ -79,6 +80,22 @@ void printCookJson(const CookCommand& command, std::span<const Job> jobs, std::s
   for (const std::filesystem::path& path : pruned) json["pruned"].push_back(path.string());
   if (command.batch.job.dryRun) json["asset_arguments"] = command.assetArguments;
   print(json);
+}
+
+void adoptFarmResults(const std::filesystem::path& file, std::span<const Job> jobs, std::span<Outcome> outcomes) {
+  const auto results = Json::parse(readTextFile(file));
+  for (size_t index = 0; index < jobs.size(); ++index) {
+    const auto result = results.find(jobs[index].output.string());
+    if (result == results.end()) continue;
+    Outcome& outcome = outcomes[index];
+    if (result->at("status") == "failed") {
+      outcome.status = JobStatus::Failed;
+      result->at("error").get_to(outcome.error);
+      result->at("warnings").get_to(outcome.record.warnings);
+    } else if (outcome.status == JobStatus::Unchanged) {
+      outcome.status = JobStatus::Cooked;
+    }
+  }
 }
 
 void printInfoJson(const AssetReader& reader) {

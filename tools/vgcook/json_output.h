@@ -10,6 +10,10 @@ namespace vgeo::vgcook {
 /// `error` is what failed beside the assets, or empty.
 void printCookJson(const CookCommand& command, std::span<const Job> jobs, std::span<const Outcome> outcomes,
                    std::span<const std::filesystem::path> pruned, const std::string& error);
+
+/// Reads back a farm's entries of "assets", keyed by output, so that what its workers cooked or failed shows as such.
+void adoptFarmResults(const std::filesystem::path& file, std::span<const Job> jobs, std::span<Outcome> outcomes);
+
 void printInfoJson(const AssetReader& reader);
 void printVerifyJson(const std::filesystem::path& file, const Asset& asset, const SourceVerdict& verdict);
 void printExtractJson(const std::filesystem::path& output, uint64_t triangles, std::optional<float> errorMetres,

@@ -186,13 +186,21 @@ void addCookOptions(CLI::App& app, CookCommand& cook) {
   app.add_flag("--prune", batch.prune, "Remove outputs of vgcook's whose model is gone");
   addSize(app, "--cache-size", batch.cacheBytes, "Trim the cache to this size afterwards")->needs("--cache");
   app.add_flag("--no-cook", batch.job.noCook, "Fail what is neither up to date nor in the cache");
+  // Hidden: it is between vgcook-farm and the vgcook beside it, and may change.
+  addPath(app, "--farm-results", "FILE", cook.farmResults, "")->group("");
   app.option_defaults()->group("OPTIONS");
 }
 
 /// Spells out the given options that bear on one asset by itself.
 std::vector<std::string> assetArguments(const CLI::App& app) {
+  // In the order of their last use, since of --merge and --no-merge the later one wins.
+  std::vector<const CLI::Option*> options = app.get_options();
+  const std::vector<CLI::Option*>& given = app.parse_order();
+  std::ranges::stable_sort(options, std::greater{}, [&](const CLI::Option* option) {
+    return std::find(given.rbegin(), given.rend(), option) - given.rbegin();
+  });
   std::vector<std::string> arguments;
-  for (const CLI::Option* option : app.get_options()) {
+  for (const CLI::Option* option : options) {
     const std::string& group = option->get_group();
     if (group != kSettings && group != kMaterials && group != kGates && group != kRunning) continue;
     for (const std::string& value : option->results()) {
