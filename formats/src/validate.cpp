@@ -11,6 +11,8 @@ namespace vgeo {
 namespace {
 
 constexpr uint64_t kMaxBlobBytes = uint64_t{1} << 62;
+// Above what zstd makes of the longest streams. With a blob to each page, reading every page costs the file's size.
+constexpr uint64_t kMaxPageBlobBytes = uint64_t{32} * VGEO_PAGE_BYTES;
 
 bool finite(const auto& numbers) {
   return std::ranges::all_of(numbers, [](auto number) { return std::isfinite(number); });
@@ -260,10 +262,14 @@ class Validator {
     if (asset_.rootPageCount > asset_.pages.size()) return fail("page", asset_.rootPageCount, "too many root pages");
     std::vector<uint32_t> clusterCounts(asset_.pages.size());
     for (const Cluster& cluster : asset_.clusters) ++clusterCounts[cluster.page];
+    std::vector<bool> blobTaken(asset_.blobs.size());
     uint32_t next = 0;
     for (uint32_t i = 0; i < asset_.pages.size(); ++i) {
       const Page& page = asset_.pages[i];
-      if (page.blob >= asset_.blobs.size()) return fail("page", i, "its blob is out of range");
+      if (page.blob >= blobTaken.size() || blobTaken[page.blob] || asset_.blobs[page.blob].bytes > kMaxPageBlobBytes) {
+        return fail("page", i, "its blob is out of range, too large or another page's");
+      }
+      blobTaken[page.blob] = true;
       if (clusterCounts[i] == 0 || clusterCounts[i] > VGEO_MAX_PAGE_CLUSTERS || page.decodedBytes % 16 != 0 ||
           page.decodedBytes > VGEO_PAGE_BYTES || page.decodedBytes <= clusterCounts[i] * VGEO_CLUSTER_WORDS * 4) {
         return fail("page", i, "its size or its number of clusters is invalid");
@@ -278,7 +284,8 @@ class Validator {
         return fail("page", i, "its dependencies are not lower pages in ascending order");
       }
     }
-    return true;
+    if (next == asset_.pageDependencies.size()) return true;
+    return fail("page", asset_.pages.size(), "dependencies are left that belong to no page");
   }
 
   [[nodiscard]] std::span<const uint32_t> dependenciesOf(uint32_t page) const {
