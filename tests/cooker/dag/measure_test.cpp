@@ -1,0 +1,131 @@
+// The instruments that the other tests trust.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "measure/deviation.h"
+#include "shapes.h"
+
+namespace vgeo::test {
+namespace {
+
+double distanceToEdge(glm::dvec3 p, glm::dvec3 a, glm::dvec3 b) {
+  const double along = a == b ? 0 : std::clamp(glm::dot(p - a, b - a) / glm::dot(b - a, b - a), 0.0, 1.0);
+  return glm::distance(p, a + along * (b - a));
+}
+
+double distanceToTriangle(glm::dvec3 p, const SourceMesh& mesh, size_t triangle) {
+  const auto at = [&](size_t k) { return glm::dvec3(mesh.positions[3 * triangle + k % 3]); };
+  const glm::dvec3 normal = glm::cross(at(1) - at(0), at(2) - at(0));
+  bool inside = normal != glm::dvec3(0);
+  double distance = INFINITY;
+  for (size_t k = 0; k < 3; ++k) {
+    inside = inside && glm::dot(glm::cross(at(k + 1) - at(k), p - at(k)), normal) >= 0;
+    distance = std::min(distance, distanceToEdge(p, at(k), at(k + 1)));
+  }
+  return inside ? std::abs(glm::dot(p - at(0), glm::normalize(normal))) : distance;
+}
+
+/// Ordinary triangles, slivers, lines and points.
+SourceMesh makeSoup(Dice& dice, int triangles) {
+  SourceMesh mesh;
+  for (int t = 0; t < triangles; ++t) {
+    const glm::vec3 a = dice.inCube(1);
+    const glm::vec3 b = t % 11 == 10 ? a : a + dice.inCube(0.5F);
+    addTriangle(mesh, {a, b, t % 7 == 6 ? b : b + dice.inCube(t % 3 == 2 ? 0.005F : 0.5F)});
+  }
+  return mesh;
+}
+
+TEST(TriangleIndex, AgreesWithBruteForce) {
+  constexpr float kRounding = 1e-4F;
+  Dice dice(1);
+  for (const int triangles : {1, 4, 5, 17, 64, 65, 150}) {
+    const SourceMesh mesh = makeSoup(dice, triangles);
+    const TriangleIndex index(mesh.positions, mesh.indices);
+    uint32_t hint = 0;
+    for (int query = 0; query < 60; ++query) {
+      const glm::vec3 point = dice.inCube(query % 4 == 0 ? 5 : 1);
+      double nearest = INFINITY;
+      for (int t = 0; t < triangles; ++t) nearest = std::min(nearest, distanceToTriangle(point, mesh, t));
+      const auto expected = static_cast<float>(nearest);
+
+      const Nearest hit = index.nearest({.point = point}, hint);
+      ASSERT_NEAR(hit.distance, expected, kRounding) << triangles;
+      ASSERT_NEAR(distanceToTriangle(point, mesh, hit.triangle), expected, kRounding);
+      const float quick = index.nearest({.point = point, .closeEnough = 0.3F}, hint).distance;
+      ASSERT_TRUE(quick >= expected - kRounding && quick <= std::max(expected, 0.3F) + kRounding);
+      ASSERT_EQ(index.nearest({.point = point, .maxDistance = expected / 2}, hint).triangle, kNone);
+    }
+  }
+}
+
+SourceMesh makeSquare(float z) {
+  SourceMesh mesh;
+  addGrid(mesh, 1, 1, [&](float u, float v) { return glm::vec3(v - 0.5F, u - 0.5F, z); });
+  mesh.normals.assign(mesh.positions.size(), {0, 0, 1});
+  return mesh;
+}
+
+TEST(TriangleIndex, PassesOverTrianglesThatFaceAway) {
+  SourceMesh box;
+  addBox(box, {0, 0, 0}, {10, 10, 0.1F});
+  const TriangleIndex index(box.positions, box.indices);
+  uint32_t hint = 0;
+  EXPECT_NEAR(index.nearest({.point = {0, 0, 1}, .facing = {0, 0, 1}}, hint).distance, 0.9F, 1e-5F);
+  EXPECT_NEAR(index.nearest({.point = {0, 0, 1}, .facing = {0, 0, -1}}, hint).distance, 1.1F, 1e-5F);
+}
+
+TEST(Rasteriser, GivesEachSubsampleOfATiledPlaneToOneTriangle) {
+  const OrthoView view{.side = 8, .subsamples = 2};
+  Dice dice(1);
+  // Corners lie on subsamples' centres, so edges of every slope run through them.
+  for (const uint32_t jitter : {1, 2}) {
+    std::array<std::array<glm::vec3, 7>, 7> corners{};
+    for (int i = 0; i < 49; ++i) {
+      const glm::ivec2 place{i / 7 * 4 + dice.below(jitter), i % 7 * 4 + dice.below(jitter)};
+      corners[i / 7][i % 7] = glm::vec3((glm::vec2(place) - 11.5F) / 8.F, 0);
+    }
+    SourceMesh mesh;
+    addGrid(mesh, 6, 6, [&](float u, float v) { return corners[std::lround(6 * u)][std::lround(6 * v)]; });
+    TriangleScanner scanner(view);
+    std::vector<int> hits(256);
+    for (size_t i = 0; i < mesh.positions.size(); i += 3) {
+      const size_t flip = dice.below(2);
+      for (const Fragment& fragment :
+           scanner.scan({mesh.positions[i], mesh.positions[i + 1 + flip], mesh.positions[i + 2 - flip]})) {
+        ++hits.at(fragment.subsample);
+      }
+    }
+    EXPECT_EQ(hits, std::vector<int>(256, 1));
+  }
+}
+
+TEST(Rasteriser, CoversByAreaOpacityAndSide) {
+  const auto covered = [](const Material& material, float eyeZ) {
+    const Palette palette({material}, {});
+    float sum = 0;
+    for (const Pixel& pixel : rasterise(makeSquare(0), palette, {.toEye = {0, 0, eyeZ}, .side = 16})) {
+      sum += pixel.coverage / (16 * 16);
+    }
+    return sum;
+  };
+  EXPECT_NEAR(covered({}, 1), 0.25F, 1e-3F);
+  EXPECT_EQ(covered({}, -1), 0);
+  EXPECT_NEAR(covered({.doubleSided = true}, -1), 0.25F, 1e-3F);
+  EXPECT_NEAR(covered({.baseColour = {1, 1, 1, 0.4F}, .alphaMode = AlphaMode::Blend}, 1), 0.1F, 0.01F);
+  EXPECT_EQ(covered({.baseColour = {1, 1, 1, 0.4F}, .alphaMode = AlphaMode::Mask}, 1), 0);
+}
+
+TEST(Deviation, IsTheDistanceBothWays) {
+  const Palette palette({Material{}}, {});
+  const SourceMesh square = makeSquare(0);
+  SourceMesh withExtra = makeSquare(0.25F);
+  EXPECT_NEAR(measureDeviation({square, palette}, {withExtra, palette}, 1000).p99, 0.25F, 1e-5F);
+  addTriangle(withExtra, {{{0, 0, 2}, {0.4F, 0, 2}, {0, 0.4F, 2}}});
+  EXPECT_NEAR(measureDeviation({square, palette}, {withExtra, palette}, 1000).max, 2, 1e-5F);
+  EXPECT_NEAR(measureDeviation({withExtra, palette}, {square, palette}, 1000).max, 2, 1e-5F);
+}
+
+}  // namespace
+}  // namespace vgeo::test
