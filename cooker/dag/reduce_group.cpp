@@ -11,6 +11,8 @@ namespace {
 constexpr float kSnapError = 0.7F;
 // A result whose error is below this share of its typical triangle's size is as good as halving gets.
 constexpr float kGoodErrorPerSize = 0.25F;
+// So is one that has grown by no more than this, which is what halving does to a smooth surface.
+constexpr float kGoodGrowth = 1.7F;
 // Hard surfaces often lose a quarter of their triangles for nothing, and their shape with the next quarter.
 constexpr float kGentleShare = 0.72F;
 constexpr float kPoorErrorPerSize = 1.5F;
@@ -21,8 +23,12 @@ constexpr int kPinRounds = 3;
 // A root that has stalled above this size is replaced by a tetrahedron.
 constexpr size_t kMaxRootTriangles = 32;
 
-/// Samples miss the very peaks between them, and sparse ones miss more.
-float samplingMargin(float samplesPerTriangle) { return 1.04F + 0.04F / std::sqrt(samplesPerTriangle); }
+/// Samples miss the very peaks between them. Sparse ones miss more, and on a level of few triangles, which has the
+/// densest, one missed peak is more than a thousandth of the area.
+float samplingMargin(float samplesPerTriangle) {
+  constexpr float kFewTrianglesSamples = 20;
+  return samplesPerTriangle > kFewTrianglesSamples ? 1.12F : 1.04F + 0.04F / std::sqrt(samplesPerTriangle);
+}
 
 class Contest {
  public:
@@ -37,7 +43,7 @@ class Contest {
 
   /// The error that no candidate needs to beat.
   [[nodiscard]] float goodEnough() const {
-    return std::max(inherited_, kGoodErrorPerSize * best_->patch.typicalSize());
+    return std::max(kGoodGrowth * inherited_, kGoodErrorPerSize * best_->patch.typicalSize());
   }
   [[nodiscard]] bool isSettled() const { return settled_; }
 
@@ -63,8 +69,9 @@ class Contest {
     const float weight = excess * excess * (method == Method::Merge ? kMergePenalty : 1);
     const float toBeat = score_ / weight;
     if (toBeat <= inherited_) return false;
-    GroupError measured = measureGroup(reference_, input_.samples, input_.error > 0 ? &input_.patch : nullptr, patch,
-                                       {inherited_, toBeat, samplesPerTriangle_});
+    GroupError measured = measureGroup(
+        reference_, input_.samples, input_.error > 0 && samplesPerTriangle_ >= kSparseSamples ? &input_.patch : nullptr,
+        patch, {inherited_, toBeat, samplesPerTriangle_});
     if (measured.error >= toBeat) return false;
     best_ = {std::move(patch), measured.error, method};
     samples_ = std::move(measured.samples);

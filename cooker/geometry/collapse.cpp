@@ -84,10 +84,10 @@ std::vector<uint8_t> vertexFlags(const Patch& patch, std::span<const uint8_t> lo
   return flags;
 }
 
-/// Colours, and UVs that no texture reads, stay those of the surviving vertices: they often hold data that must not be
+/// Colours stay those of the surviving vertices: they often hold data that must not be
 /// blended.
 void storeSolvedVertex(const Patch& input, size_t v, const glm::vec3& position, const float* solved, uint32_t uvSets,
-                       uint32_t texturedUvSets, Patch& out) {
+                       Patch& out) {
   out.setPosition(v, position);
   const glm::vec3 normal(solved[0], solved[1], solved[2]);
   if (glm::dot(normal, input.normal(v)) > 0) out.setNormal(v, normal);
@@ -96,8 +96,7 @@ void storeSolvedVertex(const Patch& input, size_t v, const glm::vec3& position, 
     if ((uvSets >> set & 1) == 0) continue;
     const glm::vec2 uv = glm::vec2(solved[0], solved[1]);
     const glm::vec2 change = uv - (input.uv(v, set) - input.uv(0, set));
-    if ((texturedUvSets >> set & 1) != 0 && std::isfinite(change.x + change.y))
-      out.setUv(v, set, input.uv(v, set) + change);
+    if (std::isfinite(change.x + change.y)) out.setUv(v, set, input.uv(v, set) + change);
     solved += 2;
   }
 }
@@ -119,11 +118,13 @@ Patch collapseEdges(const Patch& patch, std::span<const uint8_t> locked, std::sp
   const unsigned mode = meshopt_SimplifyErrorAbsolute | meshopt_SimplifyPermissive;
   const auto finish = [&] {
     unfoldTriangles(patch, result);
-    return keepLockedEdges(patch, locked,
-                           hasSeams && options.crossSeams ? repairSeams(patch, result, attributes.uvSets)
-                                                          : withMaterials(patch, std::move(result)));
+    const bool intact = hasSameLockedEdges(patch, locked, result.indices);
+    Patch output = hasSeams && options.crossSeams ? repairSeams(patch, result, attributes.uvSets)
+                                                  : withMaterials(patch, std::move(result));
+    return intact ? std::move(output) : keepLockedEdges(patch, locked, std::move(output));
   };
-  if (!options.moveVertices) {
+  // UVs that no texture reads must stay as they are, and a vertex that moved without them would drag the layout along.
+  if (!options.moveVertices || attributes.uvSets != uvSetsOf(patch, traits, &MaterialTraits::texturedUvSets)) {
     indices.resize(meshopt_simplifyWithAttributes(
         indices.data(), indices.data(), indices.size(), &positions[0].x, positions.size(), sizeof(glm::vec3),
         attributes.values.data(), columns * sizeof(float), attributes.weights.data(), columns, flags.data(),
@@ -134,12 +135,10 @@ Patch collapseEdges(const Patch& patch, std::span<const uint8_t> locked, std::sp
                                             sizeof(glm::vec3), attributes.values.data(), columns * sizeof(float),
                                             attributes.weights.data(), columns, flags.data(),
                                             3 * options.targetTriangles, kRootError, mode, nullptr));
-  const uint32_t textured = uvSetsOf(patch, traits, &MaterialTraits::texturedUvSets);
   std::vector<uint8_t> done(locked.begin(), locked.end());
   for (const uint32_t v : indices) {
     if (std::exchange(done[v], 1) != 0) continue;
-    storeSolvedVertex(patch, v, positions[v] + glm::vec3(origin), attributes.of(v), attributes.uvSets, textured,
-                      result);
+    storeSolvedVertex(patch, v, positions[v] + glm::vec3(origin), attributes.of(v), attributes.uvSets, result);
   }
   return finish();
 }

@@ -110,6 +110,26 @@ void unfoldTriangles(const Patch& input, Patch& moved) {
   }
 }
 
+bool hasSameLockedEdges(const Patch& input, std::span<const uint8_t> locked, std::span<const uint32_t> indices) {
+  // A sum of hashes in which each edge cancels its opposite.
+  const auto fingerprint = [&](std::span<const uint32_t> corners) {
+    uint64_t sum = 0;
+    for (size_t t = 0; t < corners.size(); t += 3) {
+      if (locked[corners[t]] + locked[corners[t + 1]] + locked[corners[t + 2]] < 2) continue;
+      for (size_t k = 0; k < 3; ++k) {
+        const uint32_t a = corners[t + k];
+        const uint32_t b = corners[t + (k + 1) % 3];
+        if (locked[a] == 0 || locked[b] == 0) continue;
+        const auto from = input.vertex(a).first(3);
+        const auto to = input.vertex(b).first(3);
+        sum += hashCodes(to, hashCodes(from)) - hashCodes(from, hashCodes(to));
+      }
+    }
+    return sum;
+  };
+  return fingerprint(input.indices) == fingerprint(indices);
+}
+
 Patch keepLockedEdges(const Patch& input, std::span<const uint8_t> locked, Patch output) {
   EdgeCounts counts(input, locked);
   const auto before = counts.edgesOf(input);

@@ -14,4 +14,7 @@ void unfoldTriangles(const Patch& input, Patch& moved);
 /// failing that gives the input.
 Patch keepLockedEdges(const Patch& input, std::span<const uint8_t> locked, Patch output);
 
+/// A quick test that keepLockedEdges has nothing to do, for triangles that use the vertices of `input`.
+bool hasSameLockedEdges(const Patch& input, std::span<const uint8_t> locked, std::span<const uint32_t> indices);
+
 }  // namespace vgeo

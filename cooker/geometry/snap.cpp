@@ -1,7 +1,7 @@
 #include "geometry/snap.h"
 
 #include <algorithm>
-#include <atomic>
+#include <format>
 #include <glm/common.hpp>
 
 #include "geometry/hash.h"
@@ -70,9 +70,10 @@ Grid chooseGrid(const SourceMesh& mesh, double precisionMetres) {
   if (precisionMetres > 0) {
     grid.exponent = floorLog2(precisionMetres);
     if (grid.exponent < finest) {
-      throw CookError("mesh \"" + mesh.name +
-                      "\" is more than 2^24 times as large as the precision; use a precision of " +
-                      std::to_string(std::ldexp(1.0, finest)) + " m or more, or split the mesh");
+      throw CookError(
+          std::format("mesh \"{}\" is more than 2^24 times as large as the precision; use a precision of {} m or more, "
+                      "or split the mesh",
+                      mesh.name, std::ldexp(1.0, finest)));
     }
   } else {
     grid.exponent =

@@ -195,10 +195,11 @@ void TriangleIndex::searchFrom(uint32_t leaf, Search& search) const {
 
 Nearest TriangleIndex::nearest(const NearestQuery& query, uint32_t& hint) const {
   // Most points lie close above some triangle's face, and a search for that alone passes over nearly every box.
-  // Within a radius of many triangles it would open them all.
+  // Within a radius of many triangles it would open them all, and edges count from the start.
   const float enoughSquared = query.closeEnough * query.closeEnough;
   Search search{all(query.point), all(query.facing), enoughSquared, enoughSquared, true};
-  if (query.closeEnough > 0 && query.closeEnough < facesOnlyRadius_) searchFrom(hint, search);
+  search.facesOnly = query.closeEnough < facesOnlyRadius_;
+  if (query.closeEnough > 0) searchFrom(hint, search);
   if (search.bestSlot == kNone) {
     search.bestSquared = query.maxDistance * query.maxDistance;
     search.facesOnly = false;

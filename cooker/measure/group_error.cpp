@@ -16,9 +16,6 @@ constexpr float kMaterialDifference = 0.2F;
 constexpr float kMaxWrongness = 0.5F;
 constexpr float kMaxInnerOrder = 24;
 constexpr float kMaxEdgeParts = 48;
-// On the finest levels of large meshes, a triangle of ordinary size is probed where it strays most: on its longest
-// edge.
-constexpr float kSparseSamples = 2;
 
 /// The width of the square that a triangle would fill, or twice its height if it is a sliver.
 float visibleSize(float doubleArea, float longestEdge) {
@@ -67,7 +64,7 @@ class Reverse {
       forInnerPoints(static_cast<uint32_t>(std::min(std::sqrt(doubleArea) / spacing_ + 2, kMaxInnerOrder)),
                      [&](glm::vec2 weights) { inside_.push_back({weights, reach(interpolate(p, weights))}); });
     }
-    for (size_t k = 0; k < 3; ++k) {
+    for (size_t k = 0; k < 3 && !probeOnce; ++k) {
       if (std::exchange(seen_[v[k]], 1) == 0) reach(p[k]);
     }
     // Normals change smoothly, so where triangles are many, some of them tell enough.

@@ -26,7 +26,7 @@ struct MeasureOptions {
   float samplesPerTriangle = 1;
 };
 
-/// `samples` are the source points that `output` stands for, and `previous` the level below unless that is the source.
+/// `samples` are the source points that `output` stands for, and `previous`, if given, is the level below.
 /// It sorts the output's triangles by place, since each
 /// search starts where the last one ended.
 GroupError measureGroup(const Reference& reference, const Samples& samples, const Patch* previous, Patch& output,

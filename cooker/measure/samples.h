@@ -14,6 +14,10 @@ using Samples = std::vector<glm::vec3>;
 /// more slowly than the triangles, so the fine levels are cheap and the coarse ones are measured densely.
 float samplesPerTriangle(size_t triangles);
 
+/// Below this many samples a triangle, on the finest levels of large meshes, a triangle of ordinary size is probed only
+/// where it strays most: on its longest edge.
+inline constexpr float kSparseSamples = 1.5F;
+
 /// The distance between samples on a simplified patch. Where samples are cheap it is less among slivers, since the
 /// long triangles of hard surfaces can hide a large error between few samples.
 float sampleSpacing(const Patch& patch, float error, float samplesPerTriangle);

@@ -66,7 +66,9 @@ void dropEmptyMeshes(PackInput& input, std::vector<std::string>& warnings) {
                        "on the position grid; delete it, or use a finer precision");
   }
   if (kept == 0)
-    throw CookError("every triangle is a line or a point on the position grid; check the scale and the precision");
+    throw CookError(
+        "every triangle is a line or a point on the position grid; check the precision, and look for a stray vertex "
+        "far from the rest");
   std::erase_if(input.meshes, [](const MeshDag& dag) { return dag.groups.empty(); });
   for (Placement& placement : input.placements) placement.mesh = numbers[placement.mesh];
   std::erase_if(input.placements, [](const Placement& placement) { return placement.mesh == kNone; });
