@@ -181,13 +181,13 @@ Row startRow(const Gpu& gpu, const Stage& stage) {
 }
 
 /// Frames of the two take turns, so that both meet the same noise.
-Row compareCpuTimes(Gpu& gpu, const std::string& name, std::array<Stage*, 2> stages) {
+Row compareCpuTimes(Gpu& gpu, const std::string& name, std::array<Stage*, 2> stages, bool flying) {
   std::array<std::vector<double>, 2> times;
   for (Stage* stage : stages) stage->renderer.renderUntilSettled(stage->at(0));
   const uint64_t uploadedBefore = stages[1]->renderer.stats().scene.streaming.uploadedPages;
   for (uint32_t frame = 0; frame < stages[0]->options.frames; ++frame) {
     for (size_t i = 0; i < stages.size(); ++i) {
-      stages[i]->renderer.render(stages[i]->at(frame));
+      stages[i]->renderer.render(stages[i]->at(flying ? frame : 0));
       // Not finish(), which would take the frame's wants outside the timed part.
       check(vkQueueWaitIdle(gpu.queue()), "vkQueueWaitIdle");
       times[i].push_back(stages[i]->renderer.stats().cpuMs);
@@ -197,6 +197,7 @@ Row compareCpuTimes(Gpu& gpu, const std::string& name, std::array<Stage*, 2> sta
   const StreamingStats after = stages[1]->renderer.stats().scene.streaming;
   return {{"device", gpu.name()},
           {"case", name},
+          {"camera", flying ? "flying" : "still"},
           {"few_cpu_ms", median(times[0])},
           {"many_cpu_ms", median(times[1])},
           {"ratio", median(times[1]) / median(times[0])},
@@ -264,12 +265,14 @@ std::vector<Row> benchCpu(const DrawOptions& options) {
     sized.field.instances = instances;
     return std::make_unique<Stage>(gpu, std::vector(meshes, prop), sized);
   };
-  constexpr uint32_t kInstances = 100'000;
   std::vector<Row> rows;
-  rows.push_back(compareCpuTimes(gpu, "10 and 10,000 meshes",
-                                 {makeStage(10, kInstances).get(), makeStage(10'000, kInstances).get()}));
-  rows.push_back(compareCpuTimes(gpu, "1,000 and 1,000,000 instances",
-                                 {makeStage(10, 1000).get(), makeStage(10, 1'000'000).get()}));
+  // In flight the many meshes also stream, while the few have long been whole.
+  const auto compare = [&](const std::string& name, const auto& few, const auto& many) {
+    for (const bool flying : {false, true}) rows.push_back(compareCpuTimes(gpu, name, {few.get(), many.get()}, flying));
+  };
+  constexpr uint32_t kInstances = 100'000;
+  compare("10 and 10,000 meshes", makeStage(10, kInstances), makeStage(10'000, kInstances));
+  compare("1,000 and 1,000,000 instances", makeStage(10, 1000), makeStage(10, 1'000'000));
   return rows;
 }
 

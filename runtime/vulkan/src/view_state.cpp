@@ -188,7 +188,7 @@ VkDescriptorSet ViewState::bindHostDepth(const HostDepth& depth) const {
                                    .descriptorType = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
                                    .pImageInfo = &image};
   context_.vk.UpdateDescriptorSets(context_.options.device, 1, &write, 0, nullptr);
-  return write.dstSet;
+  return hostDepthSets_[context_.frameSlot()];
 }
 
 uint32_t ViewState::queryOf(uint32_t slot, Moment moment) const {
