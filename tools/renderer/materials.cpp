@@ -140,6 +140,8 @@ void Materials::add(Scene& scene, AssetId id, const std::filesystem::path& folde
   for (uint32_t number = 0; number < asset.materials.size(); ++number) {
     const Material& material = asset.materials[number];
     ShaderMaterial described = describeFactors(material);
+    const Material& source = material.standsFor != kNone ? asset.materials[material.standsFor] : material;
+    described.porous = source.alphaMode != AlphaMode::Opaque ? 1 : 0;
     for (uint32_t slot = 0; slot < SLOT_COUNT; ++slot) {
       const Texture& texture = material.*kTextureSlots[slot];
       const auto& t = texture.uvTransform;

@@ -30,6 +30,7 @@ struct VgeoCluster {
   uint colourSets;
   bool hasTangents;
   bool isStandIn;
+  bool isLoose;  // Simplified foliage, whose shape is right only on average.
   VgeoRows transform;
 
   // The includes' own.
@@ -99,6 +100,7 @@ VgeoCluster vgeoLoadListedCluster(VgeoAddress view, VgeoAddress list, uint slot)
   cluster.colourSets = (format >> 20) & 0xfu;
   cluster.hasTangents = ((counts >> 24) & VGEO_CLUSTER_HAS_TANGENTS) != 0u;
   cluster.isStandIn = ((counts >> 24) & VGEO_CLUSTER_IS_BAKED) != 0u;
+  cluster.isLoose = ((counts >> 24) & VGEO_CLUSTER_IS_LOOSE) != 0u;
   cluster.transform = vgeoLoadTransform(view, visible.z * VGEO_INSTANCE_WORDS);
   cluster.view = view;
   cluster.header = header;

@@ -19,8 +19,8 @@ void main() {
   }
   VgeoVertex vertex =
       VgeoVertex(varyings.position, varyings.normal, varyings.tangent, vec2(0.0), varyings.colour, varyings.opacity);
-  Surface surface =
-      Surface(vertex, dFdxFine(varyings.position), dFdyFine(varyings.position), varyings.material, gl_FrontFacing);
+  Surface surface = Surface(vertex, dFdxFine(varyings.position), dFdyFine(varyings.position), varyings.material,
+                            gl_FrontFacing, varyings.loose != 0u);
 #ifndef PLAIN
   uvec2 pixel = uvec2(gl_FragCoord.xy);
   if (!vgeoKeepsPixel(view, varyings.dither, varyings.opacity, pixel)) discard;

@@ -16,6 +16,7 @@ void main() {
   varyings.tangent = vertex.tangent;
   varyings.colour = vertex.colour;
   varyings.material = cluster.materialId;
+  varyings.loose = cluster.isLoose ? 1u : 0u;
   varyings.dither = vgeoDither(cluster, number);
   varyings.debugColour = debugColour(cluster);
   for (uint i = 0u; i < SLOT_COUNT; ++i) {

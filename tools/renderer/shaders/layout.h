@@ -54,7 +54,8 @@ struct ShaderMaterial {
   float occlusionStrength;
   float alphaCutoff;  // Already divided by the base colour's alpha.
   VgeoUint alphaMode;
-  VgeoUint unused[3];
+  VgeoUint porous;  // It, or the material that it stands for, is masked or blended.
+  VgeoUint unused[2];
   ShaderTexture textures[SLOT_COUNT];
 };
 

@@ -17,6 +17,7 @@ vec4 colourAt(uvec2 coordinates) {
   vgeoPixelSlopes(pixel, surface.positionDx, surface.positionDy);
   surface.material = pixel.cluster.materialId;
   surface.frontFacing = pixel.frontFacing;
+  surface.loose = pixel.cluster.isLoose;
   return shade(surface);
 }
 

@@ -14,6 +14,7 @@ struct Surface {
   vec3 positionDy;
   uint material;
   bool frontFacing;
+  bool loose;
 };
 
 // Flat colours that tell clusters, levels or instances apart, as 8-bit RGBA.
@@ -58,10 +59,18 @@ float shadowDepth(ivec2 texel) {
                                              : vgeoDepth(frame.shadowView, uvec2(texel));
 }
 
+// A solid surface must clear the whole error of its own coarser caster. That would lift a distant crown out of its own
+// shadow, so foliage clears a part, and the less the more light it lets through.
+float errorShareOf(Surface surface) {
+  const float kLooseShare = 0.35;
+  if (materialOf(surface.material).porous != 0u) return 0.0;
+  return surface.loose ? kLooseShare * surface.vertex.opacity * surface.vertex.opacity : 1.0;
+}
+
 // A tent filter over three by three texels.
-float sunVisibility(vec3 position, vec3 normal) {
+float sunVisibility(vec3 position, vec3 normal, float errorShare) {
   if (frame.shadows == SHADOWS_OFF) return 1.0;
-  float clearance = 1.5 * frame.shadowTexelMetres + frame.shadowErrorPerMetre * length(position);
+  float clearance = 1.5 * frame.shadowTexelMetres + errorShare * frame.shadowErrorPerMetre * length(position);
   vec3 lifted = position + (normal + frame.towardSun) * clearance;
   vec3 place = vgeoApply(VgeoRows(frame.shadowRows[0], frame.shadowRows[1], frame.shadowRows[2]), lifted);
   if (place.z <= 0.0 || any(greaterThan(abs(place.xy), vec2(2u * SHADOW_SIDE)))) return 1.0;
@@ -115,7 +124,7 @@ vec4 shade(Surface surface) {
   vec3 fresnel = mix(specular, vec3(1.0), pow(clamp(1.0 - dot(toEye, halfway), 0.0, 1.0), 5.0));
 
   float sun = max(dot(normal, frame.towardSun), 0.0);
-  if (sun > 0.0) sun *= sunVisibility(surface.vertex.position, smoothNormal * side);
+  if (sun > 0.0) sun *= sunVisibility(surface.vertex.position, smoothNormal * side, errorShareOf(surface));
   vec3 colour = kSun * sun * (diffuse + fresnel * highlight(normal, toEye, halfway, roughness));
   colour +=
       openness * (diffuse * ambient(normal) + specular * ambient(mix(reflect(-toEye, normal), normal, roughness)));

@@ -7,6 +7,7 @@ layout(location = 0) DIRECTION Varyings {
   vec4 colour;
   vec2 uvs[SLOT_COUNT];
   flat uint material;
+  flat uint loose;
   flat uint dither;
   flat uint debugColour;
 }
