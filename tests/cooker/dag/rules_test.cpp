@@ -62,6 +62,12 @@ void expectWhole(const AssetReader& reader, const Cut& cut, bool closed) {
   EXPECT_TRUE(!closed || isClosed(valueOf(readCutMesh(reader, cut))));
 }
 
+std::vector<uint8_t> groupsInFirstPages(const Asset& asset, uint32_t pages) {
+  std::vector<uint8_t> resident(asset.groups.size());
+  for (size_t g = 0; g < resident.size(); ++g) resident[g] = pagesOf(asset, asset.groups[g]).end() <= pages;
+  return resident;
+}
+
 /// From eyes near and far, with all pages resident and with only the first few.
 void expectWholeCuts(const AssetReader& reader, bool closed, Dice& dice) {
   const Asset& asset = reader.asset();
@@ -70,8 +76,7 @@ void expectWholeCuts(const AssetReader& reader, bool closed, Dice& dice) {
     const glm::vec3 eye = originOf(mesh) + dice.inCube(mesh.cullBounds.radius * static_cast<float>(1 << view));
     const CutCamera camera{.eye = {eye.x, eye.y, eye.z}, .projScale = 100, .nearMetres = mesh.cullBounds.radius / 100};
     const uint32_t pages = asset.rootPageCount + dice.below(asset.pages.size() - asset.rootPageCount + 1);
-    std::vector<uint8_t> resident;
-    for (const Group& group : asset.groups) resident.push_back(view % 2 == 0 || pagesOf(asset, group).end() <= pages);
+    const std::vector<uint8_t> resident = groupsInFirstPages(asset, view % 2 == 0 ? kNone : pages);
     const Cut cut = selectCut(asset, 0, makeCutView(mesh, {}, camera), dice.between(0.5F, 4), resident);
     expectWhole(reader, cut, closed);
     for (const uint32_t cluster : cut) EXPECT_TRUE(resident[asset.clusters[cluster].group]);
@@ -114,6 +119,7 @@ constexpr std::array kKinds{
     Kind{"RopesAndSpecks", ringWithRopesAndSpecks, false},
     Kind{"Spikes", plainWithSpikes, false},
     Kind{"Slivers", longGear, true},
+    Kind{"Bowl", bowl, false},
     Kind{"Layers", rolledSheet, false},
     Kind{"Damaged", damagedRing, false},
     Kind{"Tiny", [](Dice& dice) { return scaled(lumpyRing(dice), 1e-6F); }, true},
@@ -251,9 +257,7 @@ TEST(Pages, GroupsOfHeavyVerticesSpanPagesAndAnyResidencyDrawsWhole) {
   EXPECT_EQ(verifyAsset(reader), kNoFaults);
   ASSERT_LT(asset.rootPageCount, asset.pages.size());
   for (uint32_t pages = asset.rootPageCount; pages <= asset.pages.size(); ++pages) {
-    std::vector<uint8_t> resident;
-    for (const Group& group : asset.groups) resident.push_back(pagesOf(asset, group).end() <= pages);
-    expectWhole(reader, selectCut(asset, 0, makeErrorView({}), 0, resident), true);
+    expectWhole(reader, selectCut(asset, 0, makeErrorView({}), 0, groupsInFirstPages(asset, pages)), true);
   }
 }
 

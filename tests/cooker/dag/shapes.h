@@ -167,6 +167,17 @@ inline SourceMesh longGear(Dice& dice) {
   return mesh;
 }
 
+/// A coarse triangle that spans its mouth is farthest from it along a ridge, which samples easily miss.
+inline SourceMesh bowl(Dice& dice) {
+  SourceMesh mesh;
+  const float reach = dice.between(0.15F, 0.45F) * kTurn;
+  addGrid(mesh, 40, 20, [&](float u, float v) {
+    const float radius = std::sin(reach * v);
+    return glm::vec3(radius * std::cos(angleOf(u)), std::cos(reach * v), radius * std::sin(angleOf(u)));
+  });
+  return mesh;
+}
+
 /// Layers so close that the nearest surface is often the wrong one.
 inline SourceMesh rolledSheet(Dice& dice) {
   SourceMesh mesh;
