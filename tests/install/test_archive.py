@@ -91,7 +91,7 @@ def test_the_package_names_no_folder_of_this_machine(prefix: Path) -> None:
 
 
 def test_the_embed_sample_builds_against_it(prefix: Path, work: Path) -> None:
-    build_project(ROOT / "samples/embed", work / "embed", prefix)
+    build_project(prefix / "share/doc/vgeo/samples/embed", work / "embed", prefix)
     run(work / "embed/vgeo_embed", work / "rock.vgeo", work / "embed.ppm")
     assert len(set(read_ppm(work / "embed.ppm").pixels)) > 100
 

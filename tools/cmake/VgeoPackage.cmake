@@ -90,7 +90,8 @@ write_basic_package_version_file(vgeoConfigVersion.cmake COMPATIBILITY SameMajor
 install(FILES ${PROJECT_BINARY_DIR}/vgeoConfig.cmake ${PROJECT_BINARY_DIR}/vgeoConfigVersion.cmake
               ${CMAKE_CURRENT_LIST_DIR}/VgeoCook.cmake DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)
-install(DIRECTORY docs/ TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY samples/embed samples/pipeline DESTINATION ${CMAKE_INSTALL_DOCDIR}/samples USE_SOURCE_PERMISSIONS)
 
 if(PROJECT_IS_TOP_LEVEL)
   string(TOLOWER vgeo-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR} CPACK_PACKAGE_FILE_NAME)

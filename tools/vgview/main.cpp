@@ -3,7 +3,6 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "import/text.h"
 #include "inspect/text.h"
 #include "viewer.h"
 
@@ -90,7 +89,7 @@ void describeRuntime(CLI::App& app, Options& options) {
 void checkTogether(const Options& options) {
   if (!options.screenshot.empty() && options.files.empty()) throw CLI::RequiredError("A file to draw");
   // With its value forgotten, the flag takes the first input as the file to write.
-  if (!options.screenshot.empty() && lowerCase(options.screenshot.extension().string()) != ".png") {
+  if (!options.screenshot.empty() && CLI::detail::to_lower(options.screenshot.extension().string()) != ".png") {
     throw CLI::ValidationError("--screenshot", "must name a .png file");
   }
   if (std::max(options.widthPx, options.heightPx) * options.supersample > kMaxViewportPx) {
