@@ -124,6 +124,9 @@ constexpr std::array kKinds{
     Kind{"Damaged", damagedRing, false},
     Kind{"Tiny", [](Dice& dice) { return scaled(lumpyRing(dice), 1e-6F); }, true},
     Kind{"Huge", [](Dice& dice) { return scaled(rollingSheet(dice), 1e7F); }, false},
+#ifndef __SANITIZE_ADDRESS__
+    Kind{"Large", largeTerrain, false},
+#endif
 };
 
 class Rules : public testing::TestWithParam<Kind> {};

@@ -1,4 +1,4 @@
-// Seeded meshes of the kinds that simplifiers get wrong. Each has a few thousand triangles and spans a few metres.
+// Seeded meshes of the kinds that simplifiers get wrong. Most have a few thousand triangles.
 #pragma once
 
 #include <cmath>
@@ -152,6 +152,23 @@ inline SourceMesh plainWithSpikes(Dice& dice) {
   SourceMesh mesh;
   addGrid(mesh, kSide, kSide,
           [&](float u, float v) { return glm::vec3(u, heights[std::lround((u * (kSide + 1) + v) * kSide)], v); });
+  return mesh;
+}
+
+/// So many triangles that its finest levels are sampled sparsely: smooth, rough, stepped and spiky by quarters.
+inline SourceMesh largeTerrain(Dice& dice) {
+  constexpr int kSide = 250;
+  const float roughness = dice.between(0.0002F, 0.004F);
+  const float waves = dice.between(9, 60);
+  std::vector<float> draws(size_t{kSide + 1} * (kSide + 1));
+  for (float& draw : draws) draw = dice.between(0, 1);
+  SourceMesh mesh;
+  addGrid(mesh, kSide, kSide, [&](float u, float v) {
+    const float draw = draws[std::lround(u * kSide) * (kSide + 1) + std::lround(v * kSide)];
+    const float hills = 0.02F * std::sin(waves * u) * std::cos(13 * v);
+    const std::array heights{hills, hills + roughness * draw, std::floor(200 * hills) / 200, draw < 0.002F ? 0.05F : 0};
+    return glm::vec3(u, heights[std::min(static_cast<size_t>(4 * v), size_t{3})], v);
+  });
   return mesh;
 }
 
