@@ -21,7 +21,11 @@ constexpr size_t kSmallLevelTriangles = 1100;
 // Better light on the leaves is no reason to keep a finer level that has more triangles than the plant has pixels.
 constexpr float kPixelsPerTriangle = 2.2F;
 // Cards whose coverage is further off than this are widened again.
-constexpr float kCoverageTolerance = 0.04F;
+constexpr float kCoverageTolerance = 0.05F;
+// Leaves grow in tufts and crossed pairs, which overlap more than their survivors do.
+constexpr float kFirstGain = 0.94F;
+// A large stand-in that has lost seldom wins one level later, and trials are most of a plant's cook time.
+constexpr uint32_t kRoundsBetweenTrials = 3;
 // A stand-in is dithered and loses its textures, so it has to be clearly better.
 constexpr float kStandInPenalty = 1.1F;
 
@@ -48,7 +52,7 @@ struct Candidate {
 };
 
 uint32_t samplesAcrossFor(size_t triangles) {
-  constexpr float kSamplesPerRootTriangle = 5;
+  constexpr float kSamplesPerRootTriangle = 4;
   constexpr uint32_t kFewest = 128;
   constexpr uint32_t kMost = 512;
   const auto wanted = static_cast<uint32_t>(kSamplesPerRootTriangle * std::sqrt(static_cast<float>(triangles)));
@@ -74,8 +78,10 @@ class FoliageReducer {
     std::optional<Candidate> best;
     if (std::ranges::none_of(branch_.frontier, &OpenCluster::baked)) best = cards(round);
     if (best && !worthwhile(*best)) best.reset();
-    if (!best || standInCouldBeat(*best)) {
+    if (!best || isWorthATrial(*best, round)) {
+      nextTrial_ = round + kRoundsBetweenTrials;
       const bool isSmall = before < kSmallLevelTriangles;
+      source_.prepareToFit(isSmall);
       std::vector<Candidate> standIns(isSmall ? kStandInRecipes : 1);
       const size_t target = std::min(isSmall ? before * 2 / 3 : before / 2, kMaxStandInTriangles);
       parallelTasks(standIns.size(), [&](size_t recipe) { standIns[recipe] = standIn(target, recipe); });
@@ -93,13 +99,14 @@ class FoliageReducer {
     return std::max(error_, source_.diagonal() / (2 * std::sqrt(static_cast<float>(triangles))));
   }
 
-  /// No stand-in has been seen to match at more than about 1.7 pixels across for each root of a triangle.
-  [[nodiscard]] bool standInCouldBeat(const Candidate& cards) const {
+  [[nodiscard]] bool isWorthATrial(const Candidate& cards, uint32_t round) const {
+    // No stand-in has been seen to match at more than about this many pixels across for each root of a triangle.
     constexpr float kBestPixelsPerRootTriangle = 1.7F;
-    const auto triangles = static_cast<float>(std::min(cards.triangles, kMaxStandInTriangles));
-    const bool fits =
-        cards.triangles <= kMaxStandInTriangles || std::abs(cards.verdict.coverage - 1) > 2 * kCoverageTolerance;
-    return fits && cards.verdict.shadedError * kBestPixelsPerRootTriangle * std::sqrt(triangles) > source_.diagonal();
+    if (cards.verdict.error > cards.affordableError(source_.diagonal())) return true;
+    const float standInError =
+        source_.diagonal() / (kBestPixelsPerRootTriangle * std::sqrt(static_cast<float>(cards.triangles)));
+    return cards.triangles <= kMaxStandInTriangles / 2 && cards.verdict.shadedError > standInError &&
+           (round >= nextTrial_ || cards.triangles < kSmallLevelTriangles);
   }
 
   Candidate cardsWithGain(std::span<const Range> groups, float gain) const {
@@ -158,9 +165,10 @@ class FoliageReducer {
 
   Branch& branch_;
   const MeshContext& context_;
-  const Likeness source_;
+  Likeness source_;
   float error_;
-  float gain_ = 1;
+  float gain_ = kFirstGain;
+  uint32_t nextTrial_ = 0;  ///< The round in which a stand-in is next tried against affordable cards.
   std::array<float, kStandInRecipes> fineness_{2.5F, 2.5F, 2.5F};  ///< In diagonals.
 };
 

@@ -38,7 +38,7 @@ Places findPlaces(std::span<const OpenCluster> frontier) {
   Places places{.starts = {0}};
   for (const OpenCluster& cluster : frontier)
     places.starts.push_back(places.starts.back() + cluster.stored.vertexCount);
-  std::vector<glm::ivec3> points(places.starts.back());
+  auto points = largeVector<glm::ivec3>(places.starts.back());
   forEachCluster(frontier.size(), [&](size_t c) {
     for (size_t v = 0; v < frontier[c].stored.vertexCount; ++v) points[places.starts[c] + v] = frontier[c].point(v);
   });
@@ -95,7 +95,7 @@ std::vector<uint32_t> partitionRun(std::span<const OpenCluster> frontier, const 
 
 void markSharedVertices(std::span<OpenCluster> frontier, const Places& places, std::span<const uint32_t> groupOf) {
   // A place's first vertex names one of its groups. Any other group that finds it there marks it.
-  std::vector<uint32_t> owners(places.firsts.size());
+  auto owners = largeVector<uint32_t>(places.firsts.size());
   forEachCluster(frontier.size(),
                  [&](size_t c) { std::fill_n(&owners[places.starts[c]], places.of(c).size(), groupOf[c]); });
   std::vector<uint8_t> shared(places.firsts.size());

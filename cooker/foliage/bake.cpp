@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <glm/common.hpp>
+#include <tuple>
 
 #include "geometry/parallel.h"
 
@@ -72,7 +73,7 @@ ViewFit scanView(const Portrait& portrait, uint32_t side, const Patch& patch, co
                             front ? 1.F : -1.F});
     }
   }
-  std::ranges::stable_sort(fit.layers, {}, [](const Layer& layer) { return std::pair(layer.subsample, layer.depth); });
+  std::ranges::sort(fit.layers, {}, [](const Layer& l) { return std::tie(l.subsample, l.depth, l.vertices); });
   return fit;
 }
 

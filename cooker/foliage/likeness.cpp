@@ -11,11 +11,14 @@ namespace {
 
 // Fine pictures are costly, so there are few. Small stand-ins are fitted to many coarse ones.
 constexpr uint32_t kFineViews = 9;
-constexpr uint32_t kViews = 29;
+constexpr uint32_t kViews = 25;
 constexpr uint32_t kJudgedViews = 5;
+// A large candidate has so many pixels that fewer views tell as much.
+constexpr uint32_t kJudgedViewsIfLarge = 3;
+constexpr size_t kLargeTriangles = 12000;
 constexpr uint32_t kCoarseSide = 64;
 constexpr uint32_t kCoarsestSide = 2;
-constexpr size_t kDistanceSamples = 12000;
+constexpr size_t kDistanceSamples = 14000;
 
 // Pictures match when their coverage differs, pixel by pixel, by this share of the covered area.
 constexpr float kMatchingMismatch = 0.3F;
@@ -67,22 +70,31 @@ Likeness::Likeness(Patch source, const Palette& palette, uint32_t samplesAcross)
       mesh_(toSourceMesh(patch_)),
       palette_(palette),
       index_(mesh_.positions, mesh_.indices),
-      points_(sampleOpaque(surface(), 2 * kDistanceSamples)),
+      points_(sampleOpaque(surface(), kDistanceSamples)),
+      finest_(frame(mesh_)),
       portraits_(kViews) {
-  OrthoView view = frame(mesh_);
-  view.subsamples = 2;
-  view.side = samplesAcross / view.subsamples;
-  parallelTasks(kViews, [&](size_t i) {
-    OrthoView turned = view;
-    turned.toEye = viewDirection(i);
-    if (i >= kFineViews) turned.side = std::min(view.side, kCoarseSide);
-    portraits_[i] = paint(surface(), turned);
+  finest_.subsamples = 2;
+  finest_.side = samplesAcross / finest_.subsamples;
+  paintPortraits(0, kJudgedViews);
+}
+
+void Likeness::paintPortraits(size_t begin, size_t end) {
+  parallelTasks(end - begin, [&](size_t task) {
+    const size_t i = begin + task;
+    if (!portraits_[i].sizes.empty()) return;
+    OrthoView view = finest_;
+    view.toEye = viewDirection(i);
+    if (i >= kFineViews) view.side = std::min(view.side, kCoarseSide);
+    portraits_[i] = paint(surface(), view);
   });
 }
 
+void Likeness::prepareToFit(bool small) { paintPortraits(kJudgedViews, small ? kViews : kFineViews); }
+
 std::span<const Portrait> Likeness::portraitsToFit(uint32_t side) const {
   // Where there are enough, the views that judge a stand-in are not those that it was fitted to.
-  return side <= kCoarseSide ? std::span(portraits_).subspan(kJudgedViews) : std::span(portraits_).first(kFineViews);
+  const bool hasCoarse = side <= kCoarseSide && !portraits_.back().sizes.empty();
+  return hasCoarse ? std::span(portraits_).subspan(kJudgedViews) : std::span(portraits_).first(kFineViews);
 }
 
 Likeness::Verdict Likeness::judge(const Patch& candidate, float expectedError) const {
@@ -90,17 +102,18 @@ Likeness::Verdict Likeness::judge(const Patch& candidate, float expectedError) c
   constexpr uint32_t kMinSide = 64;
   const SourceMesh mesh = toSourceMesh(candidate);
   const Surface cut{mesh, palette_};
-  const uint32_t finest = portraits_[0].view.side;
+  const uint32_t finest = finest_.side;
   const float wantedSide = std::min(kSamplesPerError / 2 * diagonal() / expectedError, static_cast<float>(finest));
   const uint32_t side = std::min(std::max(std::bit_ceil(static_cast<uint32_t>(wantedSide)), kMinSide), finest);
   const size_t skipped = std::countr_zero(finest / side);
 
-  std::vector<Portrait> portraits(kJudgedViews);
+  const size_t views = candidate.triangleCount() > kLargeTriangles ? kJudgedViewsIfLarge : kJudgedViews;
+  std::vector<Portrait> portraits(views);
   std::array<float, 2> p99{};
-  parallelTasks(kJudgedViews + 2, [&](size_t i) {
-    if (i == kJudgedViews) p99[0] = deviationOf(points_, {mesh.positions, mesh.indices}).p99;
-    if (i == kJudgedViews + 1) p99[1] = deviationOf(sampleOpaque(cut, kDistanceSamples / 3), index_).p99;
-    if (i >= kJudgedViews) return;
+  parallelTasks(views + 2, [&](size_t i) {
+    if (i == views) p99[0] = deviationOf(points_, {mesh.positions, mesh.indices}).p99;
+    if (i == views + 1) p99[1] = deviationOf(sampleOpaque(cut, kDistanceSamples / 4), index_).p99;
+    if (i >= views) return;
     OrthoView view = portraits_[i].view;
     view.side = side;
     portraits[i] = paint(cut, view);
@@ -111,7 +124,7 @@ Likeness::Verdict Likeness::judge(const Patch& candidate, float expectedError) c
   PictureDifference difference;
   for (size_t size = 0; size < portraits[0].sizes.size(); ++size) {
     PictureSums sums;
-    for (size_t i = 0; i < kJudgedViews; ++i) sums.add(portraits_[i].sizes[size + skipped], portraits[i].sizes[size]);
+    for (size_t i = 0; i < views; ++i) sums.add(portraits_[i].sizes[size + skipped], portraits[i].sizes[size]);
     difference = sums.difference();
     mismatches.push_back(difference.mismatch);
     shadings.push_back(difference.shading * (kMatchingMismatch / kMatchingShading));

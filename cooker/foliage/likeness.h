@@ -21,10 +21,12 @@ class Likeness {
   [[nodiscard]] const Patch& patch() const { return patch_; }
   [[nodiscard]] Surface surface() const { return {mesh_, palette_}; }
   [[nodiscard]] const TriangleIndex& index() const { return index_; }
-  [[nodiscard]] const OrthoView& finestView() const { return portraits_[0].view; }
+  [[nodiscard]] const OrthoView& finestView() const { return finest_; }
+  /// Paints the further views that stand-ins are fitted to. Cards need none.
+  void prepareToFit(bool small);
   /// Each has a picture of `side` pixels, which is a power of two and at most the finest view's.
   [[nodiscard]] std::span<const Portrait> portraitsToFit(uint32_t side) const;
-  [[nodiscard]] float diagonal() const { return 2 * portraits_[0].view.radius; }
+  [[nodiscard]] float diagonal() const { return 2 * finest_.radius; }
   [[nodiscard]] std::span<const glm::vec3> points() const { return points_; }
 
   struct Verdict {
@@ -37,11 +39,14 @@ class Likeness {
   [[nodiscard]] Verdict judge(const Patch& candidate, float expectedError) const;
 
  private:
+  void paintPortraits(size_t begin, size_t end);
+
   Patch patch_;
   SourceMesh mesh_;
   const Palette& palette_;
   TriangleIndex index_;
   std::vector<glm::vec3> points_;
+  OrthoView finest_;
   std::vector<Portrait> portraits_;
 };
 

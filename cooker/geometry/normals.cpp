@@ -27,7 +27,7 @@ struct Fans {
 };
 
 Fans findFans(const Patch& patch, std::span<const uint32_t> places) {
-  Fans fans{std::vector<uint32_t>(places.size()), std::vector<uint32_t>(patch.indices.size())};
+  Fans fans{std::vector<uint32_t>(places.size()), largeVector<uint32_t>(patch.indices.size())};
   const auto next = [&](size_t corner) {
     return std::atomic_ref(fans.ends[places[patch.indices[corner]]]).fetch_add(1, std::memory_order_relaxed);
   };

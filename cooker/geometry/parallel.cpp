@@ -22,6 +22,15 @@ void parallelRuns(size_t count, size_t grain, const std::function<void(size_t, s
                 [&](size_t run) { body(run * grain, std::min(count, (run + 1) * grain)); });
 }
 
+void touchPages(void* storage, size_t bytes) {
+  constexpr size_t kPageBytes = 4096;
+  constexpr size_t kRunPages = 512;
+  if (bytes < kPageBytes * kRunPages) return;
+  parallelRuns(bytes / kPageBytes, kRunPages, [&](size_t begin, size_t end) {
+    for (size_t page = begin; page < end; ++page) static_cast<volatile char*>(storage)[page * kPageBytes] = 0;
+  });
+}
+
 void withThreads(unsigned threads, const std::function<void()>& body) {
   // More threads than cores would gain nothing, and TBB would print a warning.
   const int cores = tbb::this_task_arena::max_concurrency();

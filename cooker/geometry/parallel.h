@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <vector>
 
 namespace vgeo {
 
@@ -15,6 +16,9 @@ void parallelTasks(size_t count, const std::function<void(size_t)>& body);
 /// Runs `body` so that the loops inside it use at most `threads` threads. 0 means every core.
 void withThreads(unsigned threads, const std::function<void()>& body);
 
+/// Writes to every page of some allocated storage.
+void touchPages(void* storage, size_t bytes);
+
 /// Enough cheap items to make a task worth its overhead.
 inline constexpr size_t kCheapGrain = 32768;
 
@@ -23,6 +27,17 @@ void parallelEach(size_t count, const auto& body) {
   parallelRuns(count, kCheapGrain, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) body(i);
   });
+}
+
+/// A vector of zeros. Most of a large one's cost is the first touch of each page, which this shares among the threads.
+template <class T>
+std::vector<T> largeVector(size_t count) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  std::vector<T> values;
+  values.reserve(count);
+  touchPages(values.data(), count * sizeof(T));
+  values.resize(count);
+  return values;
 }
 
 }  // namespace vgeo

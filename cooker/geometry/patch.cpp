@@ -47,13 +47,13 @@ void Patch::setBakedColour(size_t v, const glm::vec4& colour) {
 }
 
 std::vector<glm::vec3> Patch::positions() const {
-  std::vector<glm::vec3> all(vertexCount());
+  auto all = largeVector<glm::vec3>(vertexCount());
   parallelEach(all.size(), [&](size_t v) { all[v] = position(v); });
   return all;
 }
 
 std::vector<uint32_t> Patch::places() const {
-  std::vector<glm::ivec3> all(vertexCount());
+  auto all = largeVector<glm::ivec3>(vertexCount());
   parallelEach(all.size(), [&](size_t v) { all[v] = point(v); });
   return firstEqualPoints(all);
 }

@@ -43,7 +43,7 @@ Pieces findPieces(const Patch& patch, std::span<const uint32_t> joints) {
     forest.join(patch.indices[3 * t], patch.indices[3 * t + 1]);
     forest.join(patch.indices[3 * t], patch.indices[3 * t + 2]);
   });
-  Pieces pieces{.ofVertex = std::vector<uint32_t>(joints.size())};
+  Pieces pieces{.ofVertex = largeVector<uint32_t>(joints.size())};
   parallelEach(joints.size(), [&](size_t v) { pieces.ofVertex[v] = forest.root(v); });
 
   std::vector<uint8_t> used(joints.size());

@@ -153,7 +153,7 @@ SnappedMesh snapMesh(SourceMesh mesh, double precisionMetres) {
   Patch& patch = snapped.patch;
 
   std::vector<uint8_t> missing(mesh.positions.size());
-  patch.codes.resize(mesh.positions.size() * patch.layout.count);
+  patch.codes = largeVector<int32_t>(mesh.positions.size() * patch.layout.count);
   const double stepsPerMetre = std::ldexp(1.0, -snapped.grid.exponent);
   parallelEach(mesh.positions.size(), [&](size_t v) {
     quantiseVertex(mesh, snapped.grid, stepsPerMetre, v, patch);

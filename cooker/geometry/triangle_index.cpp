@@ -60,17 +60,17 @@ struct TriangleIndex::Search {
 };
 
 TriangleIndex::TriangleIndex(std::span<const glm::vec3> positions, std::span<const uint32_t> indices)
-    : triangleCount_(indices.size() / 3), positions_(positions.size()) {
+    : triangleCount_(indices.size() / 3), positions_(largeVector<Lanes>(positions.size())) {
   parallelEach(positions.size(),
                [&](size_t v) { positions_[v] = Lanes{positions[v].x, positions[v].y, positions[v].z, 0}; });
   {
-    std::vector<Item> items(triangleCount_);
+    auto items = largeVector<Item>(triangleCount_);
     parallelEach(items.size(), [&](size_t t) {
       items[t] = {positions[indices[3 * t]] + positions[indices[3 * t + 1]] + positions[indices[3 * t + 2]],
                   static_cast<uint32_t>(t)};
     });
     sortIntoTree(items, kWidth);
-    triangles_.resize((items.size() + kWidth - 1) / kWidth * kWidth);
+    triangles_ = largeVector<glm::uvec4>((items.size() + kWidth - 1) / kWidth * kWidth);
     parallelEach(triangles_.size(), [&](size_t i) {
       const size_t t = items[std::min(i, items.size() - 1)].id;
       triangles_[i] = {indices[3 * t], indices[3 * t + 1], indices[3 * t + 2], t};
@@ -87,7 +87,7 @@ TriangleIndex::TriangleIndex(std::span<const glm::vec3> positions, std::span<con
 }
 
 std::vector<uint32_t> TriangleIndex::order() const {
-  std::vector<uint32_t> order(triangleCount_);
+  auto order = largeVector<uint32_t>(triangleCount_);
   parallelEach(order.size(), [&](size_t i) { order[i] = triangles_[i].w; });
   return order;
 }

@@ -62,7 +62,7 @@ std::vector<uint32_t> firstEqualPoints(std::span<const glm::ivec3> points) {
     }
   });
 
-  std::vector<uint32_t> first(points.size());
+  auto first = largeVector<uint32_t>(points.size());
   parallelTasks(bins,
                 [&](size_t bin) { matchEntries({entries.get() + starts[bin], starts[bin + 1] - starts[bin]}, first); });
   return first;

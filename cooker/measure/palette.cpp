@@ -52,7 +52,7 @@ inline size_t wrapTexel(float coordinate, Wrap wrap, uint32_t size) {
              : 0;
 }
 
-const uint8_t* texelAt(const Bitmap& bitmap, const Texture& texture, glm::vec2 uv) {
+inline const uint8_t* texelAt(const Bitmap& bitmap, const Texture& texture, glm::vec2 uv) {
   return &bitmap.rgba[4 * (wrapTexel(uv.y, texture.wrapV, bitmap.height) * bitmap.width +
                            wrapTexel(uv.x, texture.wrapU, bitmap.width))];
 }
@@ -118,6 +118,7 @@ Palette::Corners Palette::cornersOf(const SourceMesh& mesh, size_t triangle) con
                   .opacityUvs = textureUvs(mesh, triangle, m.opacityTexture),
                   .material = mesh.materials[triangle]};
   const bool coloured = !mesh.colourSets.empty() && !mesh.colourSets[0].empty();
+  corners.evenlyColoured = !coloured;
   for (size_t k = 0; k < 3; ++k) {
     corners.colours[k] = glm::vec4(m.baseColour[0], m.baseColour[1], m.baseColour[2], m.baseColour[3]) *
                          (coloured ? mesh.colourSets[0][mesh.indices[3 * triangle + k]] : glm::vec4(1));
@@ -127,10 +128,15 @@ Palette::Corners Palette::cornersOf(const SourceMesh& mesh, size_t triangle) con
 
 glm::vec4 Palette::shade(const Corners& corners, glm::vec2 weights) const {
   const Material& m = material(corners.material);
-  glm::vec4 colour = interpolate(corners.colours, weights);
+  glm::vec4 colour(1);
   if (const Bitmap* base = state_->bitmapOf(m.baseColourTexture)) {
-    colour *= linear(texelAt(*base, m.baseColourTexture, interpolate(corners.baseUvs, weights)));
+    const uint8_t* texel = texelAt(*base, m.baseColourTexture, interpolate(corners.baseUvs, weights));
+    // Most of a leaf card is clear.
+    if (texel[3] == 0 && (m.alphaMode == AlphaMode::Blend || (m.alphaMode == AlphaMode::Mask && m.alphaCutoff > 0)))
+      return glm::vec4(0);
+    colour = linear(texel);
   }
+  colour *= corners.evenlyColoured ? corners.colours[0] : interpolate(corners.colours, weights);
   if (m.alphaMode == AlphaMode::Opaque) return {glm::vec3(colour), 1};
   if (const Bitmap* opacity = state_->bitmapOf(m.opacityTexture)) {
     const uint8_t* texel = texelAt(*opacity, m.opacityTexture, interpolate(corners.opacityUvs, weights));

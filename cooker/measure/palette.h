@@ -26,6 +26,7 @@ class Palette {
     std::array<glm::vec2, 3> opacityUvs{};
     std::array<glm::vec4, 3> colours{};  ///< With the material's factor applied.
     uint32_t material = 0;
+    bool evenlyColoured = false;
   };
   [[nodiscard]] Corners cornersOf(const SourceMesh& mesh, size_t triangle) const;
   [[nodiscard]] glm::vec4 shade(const Corners& corners, glm::vec2 weights) const;
