@@ -14,7 +14,7 @@ namespace {
 
 constexpr uint32_t kSubsamples = 2;
 constexpr uint32_t kMinSide = 16;
-constexpr int kOpacityRounds = 10;
+constexpr int kOpacityRounds = 12;
 constexpr int kSharpenRounds = 3;
 constexpr float kFirstOpacity = 0.4F;
 // Short of 1, so that the layers behind keep a say in each pixel.

@@ -19,9 +19,9 @@ struct Recipe {
   float voxelTrianglesPerKept;
   ShellOptions shells;
 };
-// A fine shell that follows the leaves, a coarse and generous one, and a tight one with wide gaps closed.
+// A fine shell that follows the leaves, a tight one that leaves out stray tips, and one with wide gaps closed.
 constexpr std::array<Recipe, kStandInRecipes> kRecipes{
-    {{40, {0.99F, 0.4F, 1, 4}}, {14, {0.997F, 0.3F, 1, 3}}, {60, {0.97F, 0.5F, 3, 5}}}};
+    {{40, {0.99F, 0.4F, 1, 4}}, {80, {0.92F, 0.6F, 1, 5}}, {60, {0.97F, 0.5F, 3, 5}}}};
 // Inner shells only have to be near the leaves that they stand for.
 constexpr float kInnerShellWeight = 0.35F;
 constexpr float kSplatsPerVoxelFace = 6;

@@ -33,26 +33,32 @@ using Corners = std::array<uint8_t, 3>;
 
 /// The edge of `from` on `side` (0 is b-c, 1 is c-a) as the next triangle sees it: its a, its b, and the vertex behind.
 inline Corners gateOf(const Corners& from, uint32_t side) {
-  return side == 0 ? Corners{from[2], from[1], from[0]} : Corners{from[0], from[2], from[1]};
+  // By masks, since a branch on the side would be mispredicted at every other triangle.
+  const auto pick = [mask = static_cast<uint8_t>(0U - side)](uint8_t onZero, uint8_t onOne) {
+    return static_cast<uint8_t>(onZero ^ ((onZero ^ onOne) & mask));
+  };
+  return {pick(from[2], from[0]), pick(from[1], from[2]), pick(from[0], from[1])};
 }
 
 /// The outline of the triangles so far. A tip that is no new vertex is nearly always the gate's neighbour on it.
 struct Outline {
-  std::array<uint8_t, kMaxClusterVertices> before{};
-  std::array<uint8_t, kMaxClusterVertices> after{};
+  // The upper halves take the links that are not wanted, which saves a branch.
+  std::array<uint8_t, size_t{2} * kMaxClusterVertices> before{};
+  std::array<uint8_t, size_t{2} * kMaxClusterVertices> after{};
   uint32_t onwardSide = 0;
 
   void add(const Corners& triangle, Tip tip, bool restart) {
     const auto [a, b, c] = triangle;
-    if (restart) link(a, b);
-    if (tip != kBeforeGate) link(b, c);
-    if (tip != kAfterGate) link(c, a);
+    if (restart) link(a, b, false);
+    link(b, c, tip == kBeforeGate);
+    link(c, a, tip == kAfterGate);
     onwardSide = tip == kBeforeGate ? 1 : 0;
   }
 
-  void link(uint8_t from, uint8_t to) {
-    after[from] = to;
-    before[to] = from;
+  void link(uint8_t from, uint8_t to, bool unwanted) {
+    const size_t half = static_cast<size_t>(unwanted) * kMaxClusterVertices;
+    after[half + from] = to;
+    before[half + to] = from;
   }
 };
 

@@ -43,14 +43,20 @@ void packFields(const uint32_t* values, uint32_t count, uint32_t width, uint32_t
   const uint64_t mask = (uint64_t{1} << width) - 1;
   uint64_t pending = 0;
   uint32_t bits = 0;
-  for (uint32_t i = 0; i < count; ++i) {
-    pending |= (values[i] & mask) << bits;
-    bits += width;
+  const auto put = [&](uint64_t field, uint32_t fieldBits) {
+    pending |= field << bits;
+    bits += fieldBits;
     *out = static_cast<uint32_t>(pending);
     out += bits >> 5;
     pending >>= bits & 32;
     bits &= 31;
+  };
+  uint32_t i = 0;
+  // Each step waits for the last, so narrow fields go three at a time.
+  for (; 3 * width <= 32 && i + 3 <= count; i += 3) {
+    put((values[i] & mask) | (values[i + 1] & mask) << width | (values[i + 2] & mask) << 2 * width, 3 * width);
   }
+  for (; i < count; ++i) put(values[i] & mask, width);
   *out = static_cast<uint32_t>(pending);
 }
 
@@ -58,6 +64,12 @@ struct Topology {
   std::array<uint32_t, kMaxClusterTriangles> fields;
   std::array<Corners, kMaxClusterVertices + 1> predictors;
 };
+
+/// A plain copy would load two bytes that were just stored one by one, which stalls the processor.
+void copyByBytes(const Corners& from, Corners& to) {
+  const uint32_t packed = from[0] | from[1] << 8 | from[2] << 16;
+  to = {static_cast<uint8_t>(packed), static_cast<uint8_t>(packed >> 8), static_cast<uint8_t>(packed >> 16)};
+}
 
 bool decodeRestart(Cursor& references, Topology& out, uint32_t& vertices, Corners& triangle) {
   for (uint8_t& corner : triangle) {
@@ -93,7 +105,7 @@ bool decodeTopology(const Cluster& cluster, Cursors& streams, Topology& out) {
         side = reference & 1;
       }
       triangle = gateOf(triangle, side);
-      out.predictors[vertices] = triangle;
+      copyByBytes(triangle, out.predictors[vertices]);
       // A table lookup, since a branch on the tip would be mispredicted at every other triangle.
       std::array<uint32_t, 4> tips{vertices, outline.before[triangle[1]], outline.after[triangle[0]], 0};
       if (tip == kEarlierVertex) tips[kEarlierVertex] = vertices - streams[kReferences].byte();
@@ -102,7 +114,7 @@ bool decodeTopology(const Cluster& cluster, Cursors& streams, Topology& out) {
       triangle[2] = tips[tip];
     }
     outline.add(triangle, tip, gate == kRestart);
-    triangles[t] = triangle;
+    copyByBytes(triangle, triangles[t]);
     out.fields[t] = triangle[0] | triangle[1] << 7 | triangle[2] << 14;
   }
   return vertices == cluster.vertexCount;
