@@ -18,6 +18,7 @@ root = true
 precision = 0.002
 lock-border = true
 foliage = "off"
+join-plants = false
 merge = true
 images = "reference"
 include-nodes = "Baum*"
@@ -42,14 +43,15 @@ void expectEveryKey(std::string_view text) {
   const TempFolder folder;
   folder.write("vgcook.toml", text);
   const AssetSettings settings = settingsOf(folder, "trees/oak.glb");
-  const CookSettings expected{0.002,
-                              true,
-                              false,
-                              true,
-                              false,
-                              {"Baum*"},
-                              {"UCX_*", "Größe"},
-                              {{"leaf*", "../maps/leaf mask.png", AlphaMode::Mask, 0.25F, true}}};
+  const CookSettings expected{.precisionMetres = 0.002,
+                              .lockBorder = true,
+                              .foliage = false,
+                              .joinPlants = false,
+                              .merge = true,
+                              .embedImages = false,
+                              .includeNodes = {"Baum*"},
+                              .excludeNodes = {"UCX_*", "Größe"},
+                              .materials = {{"leaf*", "../maps/leaf mask.png", AlphaMode::Mask, 0.25F, true}}};
   EXPECT_EQ(settings.cook, expected);
   EXPECT_EQ(settings.budgets, (Budgets{2'000'000, 4096, 1000}));
 }
@@ -130,6 +132,7 @@ TEST(Settings, DescribesEachChangeDifferently) {
                                       {.precisionMetres = 1},
                                       {.lockBorder = true},
                                       {.foliage = false},
+                                      {.joinPlants = false},
                                       {.merge = true},
                                       {.embedImages = false},
                                       {.includeNodes = {"ab"}},

@@ -48,6 +48,7 @@ void useCooker(const std::filesystem::path& model, const std::filesystem::path& 
   const vgeo::CookSettings settings{.precisionMetres = 1e-4,
                                     .lockBorder = false,
                                     .foliage = true,
+                                    .joinPlants = true,
                                     .merge = true,
                                     .embedImages = true,
                                     .includeNodes = {"*"},
