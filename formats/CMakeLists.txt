@@ -12,3 +12,4 @@ vgeo_add_library(formats
   src/tables.cpp
   src/validate.cpp)
 target_link_libraries(vgeo_formats PRIVATE zstd::libzstd $<BUILD_INTERFACE:xxHash::headers>)
+vgeo_optimise_harder(vgeo_formats)

@@ -33,8 +33,8 @@ class Regions {
   }
 
   [[nodiscard]] Branch buildAll() const {
-    std::vector<Item> items;
-    for (uint32_t p = 0; p < parts_.size(); ++p) items.push_back({parts_[p].centre(), p});
+    std::vector<Item> items(parts_.size());
+    for (uint32_t p = 0; p < parts_.size(); ++p) items[p] = {parts_[p].centre(), p};
     return build(items, kFoliageRootTriangles);
   }
 

@@ -45,7 +45,7 @@ Patch simplifyAnchored(const Patch& patch, std::span<const uint8_t> locked, std:
                        std::span<const MaterialTraits> traits) {
   // Pieces that a group's border cuts are mostly border, and forcing them to half would crush the rest.
   constexpr size_t kMinAnchoredTriangles = 24;
-  const Patch anchored = extract(patch, triangles);
+  Patch anchored = extract(patch, triangles);
   std::vector<std::array<int32_t, 3>> points;
   for (size_t v = 0; v < locked.size(); ++v) {
     if (locked[v] != 0) points.push_back({patch.point(v).x, patch.point(v).y, patch.point(v).z});

@@ -29,7 +29,7 @@ constexpr float kMaxCoverageChange = 0.07F;
 constexpr float kMaxColourChange = 0.07F;
 constexpr float kSmallestPlantPx = 8;
 // The bound allows 2.5 errors. The rest is room for the samples' noise.
-constexpr float kErrorsPerP99 = 2.3F;
+constexpr float kErrorsPerReach = 2.4F;
 
 std::vector<Pixel> halve(std::span<const Pixel> picture, size_t side) {
   std::vector<Pixel> half(side * side / 4);
@@ -109,10 +109,10 @@ Likeness::Verdict Likeness::judge(const Patch& candidate, float expectedError) c
 
   const size_t views = candidate.triangleCount() > kLargeTriangles ? kJudgedViewsIfLarge : kJudgedViews;
   std::vector<Portrait> portraits(views);
-  std::array<float, 2> p99{};
+  std::array<float, 2> reach{};
   parallelTasks(views + 2, [&](size_t i) {
-    if (i == views) p99[0] = deviationOf(points_, {mesh.positions, mesh.indices}).p99;
-    if (i == views + 1) p99[1] = deviationOf(sampleOpaque(cut, kDistanceSamples / 4), index_).p99;
+    if (i == views) reach[0] = deviationOf(points_, {mesh.positions, mesh.indices}).p994;
+    if (i == views + 1) reach[1] = deviationOf(sampleOpaque(cut, kDistanceSamples / 4), index_).p994;
     if (i >= views) return;
     OrthoView view = portraits_[i].view;
     view.side = side;
@@ -129,8 +129,8 @@ Likeness::Verdict Likeness::judge(const Patch& candidate, float expectedError) c
     mismatches.push_back(difference.mismatch);
     shadings.push_back(difference.shading * (kMatchingMismatch / kMatchingShading));
   }
-  float error = std::max({matchingPixel(mismatches, diagonal() / static_cast<float>(side)), p99[0] / kErrorsPerP99,
-                          p99[1] / kErrorsPerP99});
+  float error = std::max({matchingPixel(mismatches, diagonal() / static_cast<float>(side)), reach[0] / kErrorsPerReach,
+                          reach[1] / kErrorsPerReach});
   if (std::abs(difference.coverage - 1) > kMaxCoverageChange || difference.colour > kMaxColourChange) {
     error = std::max(error, diagonal() / kSmallestPlantPx);
   }

@@ -62,6 +62,7 @@ float alignedShare(const Patch& drawn) {
   constexpr size_t kCandidates = 128;
   constexpr float kAlignedCosine = 0.9975F;
   std::vector<glm::vec3> normals;
+  normals.reserve(drawn.triangleCount());
   for (size_t t = 0; t < drawn.triangleCount(); ++t) normals.push_back(normalisedOr(areaVector(drawn.triangle(t)), {}));
   for (size_t axis = 0; axis < kCommonAxes && !normals.empty(); ++axis) {
     const auto along = [](glm::vec3 a) {

@@ -14,3 +14,4 @@ vgeo_add_library(geometry
   triangle_index.cpp
   weld.cpp)
 target_link_libraries(vgeo_geometry PUBLIC vgeo_cooker_base PRIVATE meshoptimizer::meshoptimizer TBB::tbb)
+vgeo_optimise_harder(vgeo_geometry)

@@ -149,7 +149,7 @@ void TriangleIndex::searchLeaf(uint32_t leaf, Search& search) const {
   if (!search.facesOnly) {
     toEdges = lesser(squaredToEdge(ab, fromA), lesser(squaredToEdge(bc, fromB), squaredToEdge(ca, fromC)));
   }
-  Lanes squared = (inside >= 0) & (area > 0) ? height * (height / area) : toEdges;
+  Lanes squared = ((inside >= 0) & (area > 0)) ? height * (height / area) : toEdges;
   squared = dot(normal, search.facing) < 0 ? all(kRootError) : squared;
   for (uint32_t i = 0; i < kWidth; ++i) {
     search.bestSlot = squared[i] < search.bestSquared ? leaf * kWidth + i : search.bestSlot;

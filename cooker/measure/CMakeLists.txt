@@ -5,3 +5,4 @@ vgeo_add_library(measure
   raster.cpp
   samples.cpp)
 target_link_libraries(vgeo_measure PUBLIC vgeo::geometry PRIVATE vgeo::image)
+vgeo_optimise_harder(vgeo_measure)

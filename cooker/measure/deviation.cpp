@@ -44,15 +44,16 @@ OrthoView frame(const SourceMesh& mesh) {
 
 std::vector<glm::vec4> sampleWithOpacity(const Surface& surface, size_t tries) {
   const SourceMesh& mesh = surface.mesh;
+  std::vector<double> areas(mesh.triangleCount());
   double total = 0;
-  for (size_t t = 0; t < mesh.triangleCount(); ++t) total += areaOf(cornersOf(mesh, t));
+  for (size_t t = 0; t < areas.size(); ++t) total += areas[t] = areaOf(cornersOf(mesh, t));
   std::vector<glm::vec4> points;
   double passed = 0;
   size_t next = 0;
   for (size_t t = 0; t < mesh.triangleCount() && total > 0; ++t) {
-    const Corners3 p = cornersOf(mesh, t);
-    passed += areaOf(p) / total * static_cast<double>(tries);
+    passed += areas[t] / total * static_cast<double>(tries);
     for (; static_cast<double>(next) + hashUnit(next) < passed; ++next) {
+      const Corners3 p = cornersOf(mesh, t);
       glm::vec2 weights(hashUnit(next, 1), hashUnit(next, 2));
       if (weights.x + weights.y > 1) weights = 1.F - weights;
       const float opacity = surface.palette.shade(mesh, t, weights).a;
@@ -77,14 +78,14 @@ Deviation deviationOf(std::span<const glm::vec3> points, const TriangleIndex& to
   });
   const size_t last = distances.size() - 1;
   std::ranges::partial_sort(distances, distances.begin() + static_cast<ptrdiff_t>(last / 100 + 1), std::greater());
-  return {distances[0], distances[last / 1000], distances[last / 100]};
+  return {distances[0], distances[last / 1000], distances[last / 100], distances[last * 6 / 1000]};
 }
 
 Deviation measureDeviation(const Surface& source, const Surface& cut, size_t samplesEachWay) {
-  if (source.mesh.indices.empty() || cut.mesh.indices.empty()) return {kRootError, kRootError, kRootError};
+  if (source.mesh.indices.empty() || cut.mesh.indices.empty()) return {kRootError, kRootError, kRootError, kRootError};
   const Deviation a = deviationOf(samplesByPlace(source, samplesEachWay), {cut.mesh.positions, cut.mesh.indices});
   const Deviation b = deviationOf(samplesByPlace(cut, samplesEachWay), {source.mesh.positions, source.mesh.indices});
-  return {std::max(a.max, b.max), std::max(a.p999, b.p999), std::max(a.p99, b.p99)};
+  return {std::max(a.max, b.max), std::max(a.p999, b.p999), std::max(a.p99, b.p99), std::max(a.p994, b.p994)};
 }
 
 void PictureSums::add(std::span<const Pixel> source, std::span<const Pixel> cut) {

@@ -11,6 +11,9 @@ struct Deviation {
   float max = 0;
   float p999 = 0;
   float p99 = 0;
+  /// The 99.4th percentile. Where a plant has a few far tips, the 99th of one set of samples says little about that
+  /// of another, and this is safely above it.
+  float p994 = 0;
 };
 
 struct Surface {

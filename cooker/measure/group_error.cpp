@@ -68,7 +68,7 @@ class Reverse {
       if (std::exchange(seen_[v[k]], 1) == 0) reach(p[k]);
     }
     // Normals change smoothly, so where triangles are many, some of them tell enough.
-    if (edgeAlone || (probeOnce && normalsOnly_ && t % 2 != 0)) return;
+    if (edgeAlone || (probeOnce && normalsOnly_ && t % 4 != 0)) return;
     if (size * kMaxWrongness <= error_ || attributeTerm(t, p, size) <= error_) return;
 
     // The quick answers may lie on a wall's far side or across a seam. Ask again before believing them.
@@ -168,6 +168,8 @@ std::vector<uint32_t> sortTriangles(Patch& patch, std::span<const uint32_t> orde
 GroupError measureGroup(const Reference& reference, const Samples& samples, const Patch* previous, Patch& output,
                         const MeasureOptions& options) {
   GroupError result{options.atLeast};
+  result.samples.reserve(samples.size());
+  result.fits.reserve(samples.size());
   const TriangleIndex index(output.positions(), output.indices);
   const std::vector<uint32_t> sorted = sortTriangles(output, index.order());
   uint32_t hint = 0;

@@ -34,6 +34,13 @@ function(vgeo_add_library name)
   endif()
 endfunction()
 
+# For the libraries that a cook spends its time in. Position-independent code otherwise keeps GCC from inlining them.
+function(vgeo_optimise_harder target)
+  if(NOT MSVC AND NOT VGEO_SANITIZE)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3 -fno-semantic-interposition>)
+  endif()
+endfunction()
+
 # vgeo_add_program(NAME SOURCE...) makes bin/NAME in the build folder.
 function(vgeo_add_program name)
   add_executable(${name} ${ARGN})
