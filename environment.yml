@@ -32,7 +32,6 @@ dependencies:
   - libwebp=1.6.0
   # Tools
   - cli11=2.7.2
-  - indicators=2.3
   - glfw=3.5.1
   - imgui=1.92.8
   - python=3.12.15

@@ -18,6 +18,8 @@ constexpr size_t kMaxStandInTriangles = 24000;
 // Small levels cost the file little, and a forest draws little else, so their steps are finer and
 // every recipe is tried.
 constexpr size_t kSmallLevelTriangles = 1100;
+// Levels this small are drawn a few pixels wide, and keep the recipe that won last.
+constexpr size_t kTinyLevelTriangles = 90;
 // Better light on the leaves is no reason to keep a finer level that has more triangles than the plant has pixels.
 constexpr float kPixelsPerTriangle = 2.2F;
 // Cards whose coverage is further off than this are widened again.
@@ -45,6 +47,7 @@ struct Candidate {
   /// Lower is better: first the bound, as far as it is unaffordable, then the look. Foliage needs about four times the
   /// triangles for half the error.
   [[nodiscard]] std::pair<float, float> score(float diagonal) const {
+    if (triangles == 0) return {kRootError, kRootError};
     const float look = verdict.shadedError * std::sqrt(static_cast<float>(triangles));
     return {std::max(verdict.error / affordableError(diagonal), 1.F),
             look * (method == Method::Voxels ? kStandInPenalty : 1)};
@@ -80,12 +83,7 @@ class FoliageReducer {
     if (best && !worthwhile(*best)) best.reset();
     if (!best || isWorthATrial(*best, round)) {
       nextTrial_ = round + kRoundsBetweenTrials;
-      const bool isSmall = before < kSmallLevelTriangles;
-      source_.prepareToFit(isSmall);
-      std::vector<Candidate> standIns(isSmall ? kStandInRecipes : 1);
-      const size_t target = std::min(isSmall ? before * 2 / 3 : before / 2, kMaxStandInTriangles);
-      parallelTasks(standIns.size(), [&](size_t recipe) { standIns[recipe] = standIn(target, recipe); });
-      for (Candidate& voxels : standIns) {
+      for (Candidate& voxels : standIns(before)) {
         if (worthwhile(voxels) && (!best || voxels.score(source_.diagonal()) < best->score(source_.diagonal())))
           best = std::move(voxels);
       }
@@ -137,6 +135,18 @@ class FoliageReducer {
     return std::abs(second.verdict.coverage - 1) < std::abs(coverage - 1) ? std::move(second) : std::move(first);
   }
 
+  std::vector<Candidate> standIns(size_t before) {
+    const bool isSmall = before < kSmallLevelTriangles;
+    source_.prepareToFit(isSmall);
+    const size_t target = std::min(isSmall ? before * 2 / 3 : before / 2, kMaxStandInTriangles);
+    if (!isSmall || before < kTinyLevelTriangles) return {standIn(target, recipe_)};
+    std::vector<Candidate> all(kStandInRecipes);
+    parallelTasks(all.size(), [&](size_t recipe) { all[recipe] = standIn(target, recipe); });
+    recipe_ = std::ranges::min_element(all, {}, [&](const Candidate& c) { return c.score(source_.diagonal()); }) -
+              all.begin();
+    return all;
+  }
+
   Candidate standIn(size_t triangles, size_t recipe) {
     StandIn built = buildStandIn(source_, triangles, recipe, fineness_[recipe] * source_.diagonal());
     if (built.patch.indices.empty()) return {};
@@ -167,6 +177,7 @@ class FoliageReducer {
   const MeshContext& context_;
   Likeness source_;
   float error_;
+  size_t recipe_ = 0;
   float gain_ = kFirstGain;
   uint32_t nextTrial_ = 0;  ///< The round in which a stand-in is next tried against affordable cards.
   std::array<float, kStandInRecipes> fineness_{2.5F, 2.5F, 2.5F};  ///< In diagonals.

@@ -26,8 +26,7 @@ constexpr size_t kMaxRootTriangles = 32;
 /// Samples miss the very peaks between them. Sparse ones miss more, and on a level of few triangles, which has the
 /// densest, one missed peak is more than a thousandth of the area.
 float samplingMargin(float samplesPerTriangle) {
-  constexpr float kFewTrianglesSamples = 20;
-  return samplesPerTriangle > kFewTrianglesSamples ? 1.12F : 1.04F + 0.04F / std::sqrt(samplesPerTriangle);
+  return 1.04F + 0.04F / std::sqrt(samplesPerTriangle) + std::min(0.004F * samplesPerTriangle, 0.08F);
 }
 
 class Contest {

@@ -18,7 +18,7 @@ constexpr uint32_t kJudgedViewsIfLarge = 3;
 constexpr size_t kLargeTriangles = 12000;
 constexpr uint32_t kCoarseSide = 64;
 constexpr uint32_t kCoarsestSide = 2;
-constexpr size_t kDistanceSamples = 14000;
+constexpr size_t kCandidateSamples = 3500;
 
 // Pictures match when their coverage differs, pixel by pixel, by this share of the covered area.
 constexpr float kMatchingMismatch = 0.3F;
@@ -30,6 +30,12 @@ constexpr float kMaxColourChange = 0.07F;
 constexpr float kSmallestPlantPx = 8;
 // The bound allows 2.5 errors. The rest is room for the samples' noise.
 constexpr float kErrorsPerReach = 2.4F;
+
+float areaOf(const Patch& patch) {
+  double area = 0;
+  for (size_t t = 0; t < patch.triangleCount(); ++t) area += glm::length(areaVector(patch.triangle(t))) / 2;
+  return static_cast<float>(area);
+}
 
 std::vector<Pixel> halve(std::span<const Pixel> picture, size_t side) {
   std::vector<Pixel> half(side * side / 4);
@@ -70,7 +76,9 @@ Likeness::Likeness(Patch source, const Palette& palette, uint32_t samplesAcross)
       mesh_(toSourceMesh(patch_)),
       palette_(palette),
       index_(mesh_.positions, mesh_.indices),
-      points_(sampleOpaque(surface(), kDistanceSamples)),
+      area_(areaOf(patch_)),
+      samples_(sampleSurface(surface(), kSampleTries)),
+      points_(positionsOf(samples_)),
       finest_(frame(mesh_)),
       portraits_(kViews) {
   finest_.subsamples = 2;
@@ -112,7 +120,7 @@ Likeness::Verdict Likeness::judge(const Patch& candidate, float expectedError) c
   std::array<float, 2> reach{};
   parallelTasks(views + 2, [&](size_t i) {
     if (i == views) reach[0] = deviationOf(points_, {mesh.positions, mesh.indices}).p994;
-    if (i == views + 1) reach[1] = deviationOf(sampleOpaque(cut, kDistanceSamples / 4), index_).p994;
+    if (i == views + 1) reach[1] = deviationOf(positionsOf(sampleSurface(cut, kCandidateSamples)), index_).p994;
     if (i >= views) return;
     OrthoView view = portraits_[i].view;
     view.side = side;

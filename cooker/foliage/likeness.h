@@ -27,7 +27,11 @@ class Likeness {
   /// Each has a picture of `side` pixels, which is a power of two and at most the finest view's.
   [[nodiscard]] std::span<const Portrait> portraitsToFit(uint32_t side) const;
   [[nodiscard]] float diagonal() const { return 2 * finest_.radius; }
-  [[nodiscard]] std::span<const glm::vec3> points() const { return points_; }
+  [[nodiscard]] float area() const { return area_; }  ///< Clear texels included.
+
+  /// Points on the opaque part, from kSampleTries tries.
+  static constexpr size_t kSampleTries = 16000;
+  [[nodiscard]] std::span<const SurfacePoint> samples() const { return samples_; }
 
   struct Verdict {
     float error = 0;        ///< Keeps the loose bound.
@@ -45,6 +49,8 @@ class Likeness {
   SourceMesh mesh_;
   const Palette& palette_;
   TriangleIndex index_;
+  float area_;
+  std::vector<SurfacePoint> samples_;
   std::vector<glm::vec3> points_;
   OrthoView finest_;
   std::vector<Portrait> portraits_;

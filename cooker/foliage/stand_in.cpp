@@ -24,27 +24,22 @@ constexpr std::array<Recipe, kStandInRecipes> kRecipes{
     {{40, {0.99F, 0.4F, 1, 4}}, {80, {0.92F, 0.6F, 1, 5}}, {60, {0.97F, 0.5F, 3, 5}}}};
 // Inner shells only have to be near the leaves that they stand for.
 constexpr float kInnerShellWeight = 0.35F;
-constexpr float kSplatsPerVoxelFace = 6;
+constexpr float kSplatsPerVoxelFace = 4;
 constexpr int kSizeSearches = 4;
 constexpr size_t kLeastShellTriangles = 8;
 
-float areaOf(const Patch& patch) {
-  double area = 0;
-  for (size_t t = 0; t < patch.triangleCount(); ++t) area += glm::length(areaVector(patch.triangle(t))) / 2;
-  return static_cast<float>(area);
-}
-
 /// The stand-in's vertices are laid out on the source's grid, with a position alone for now.
-std::vector<Patch> voxelise(const Likeness& source, float area, float voxelSize, const ShellOptions& options) {
-  constexpr float kMinSplats = 20000;
+std::vector<Patch> voxelise(const Likeness& source, float voxelSize, const ShellOptions& options) {
   constexpr float kMaxSplats = 1000000;
-  const float voxelFaces = area / (voxelSize * voxelSize);
-  const float tries = std::clamp(kSplatsPerVoxelFace * voxelFaces, kMinSplats, kMaxSplats);
+  const float voxelFaces = source.area() / (voxelSize * voxelSize);
+  const float tries = std::clamp(kSplatsPerVoxelFace * voxelFaces, float{Likeness::kSampleTries}, kMaxSplats);
+  std::vector<SurfacePoint> more;
+  if (tries > Likeness::kSampleTries) more = sampleSurface(source.surface(), static_cast<size_t>(tries));
   const glm::vec3 origin = source.finestView().centre;
   std::vector<Splat> splats;
-  for (const glm::vec4& point : sampleWithOpacity(source.surface(), static_cast<size_t>(tries))) {
-    const glm::vec3 at = (glm::vec3(point) - origin) / voxelSize;
-    splats.push_back({{at.x, at.y, at.z}, point.w * voxelFaces / tries});
+  for (const SurfacePoint& point : more.empty() ? source.samples() : more) {
+    const glm::vec3 at = (point.position - origin) / voxelSize;
+    splats.push_back({{at.x, at.y, at.z}, point.opacity * voxelFaces / tries});
   }
 
   std::vector<Patch> patches;
@@ -89,10 +84,10 @@ std::vector<uint32_t> voteOnMaterials(const Likeness& source, const Patch& shell
   const TriangleIndex index(shells.positions(), shells.indices);
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> votes;
   std::map<uint32_t, uint32_t> totals;
-  std::array<uint32_t, 2> hints{};
-  for (const glm::vec3& point : source.points()) {
-    const uint32_t material = materials[source.index().nearest({.point = point, .closeEnough = 1}, hints[0]).triangle];
-    ++votes[{index.nearest({.point = point}, hints[1]).triangle, material}];
+  uint32_t hint = 0;
+  for (const SurfacePoint& point : source.samples()) {
+    const uint32_t material = materials[point.triangle];
+    ++votes[{index.nearest({.point = point.position}, hint).triangle, material}];
     ++totals[material];
   }
   // A single vote is chance, and every change of material costs vertices and clusters.
@@ -133,14 +128,13 @@ Patch dress(const Likeness& source, const Patch& shells) {
 StandIn buildStandIn(const Likeness& source, size_t targetTriangles, size_t recipe, float fineness) {
   // Snapping would wreck the shells of voxels that are only a few steps wide.
   const float finest = std::max(8.F, source.diagonal() / 256);
-  const float area = areaOf(source.patch());
   const auto kept = static_cast<float>(targetTriangles);
   const float wanted = std::clamp(kCheapVoxelTriangles, kFewestVoxelTrianglesPerKept * kept,
                                   kRecipes[recipe].voxelTrianglesPerKept * kept);
   float voxelSize = std::max(fineness / std::sqrt(wanted), finest);
   std::vector<Patch> shells;
   for (int search = 1;; ++search) {
-    shells = voxelise(source, area, voxelSize, kRecipes[recipe].shells);
+    shells = voxelise(source, voxelSize, kRecipes[recipe].shells);
     if (shells.empty()) return {};
     const float ratio = weightOf(shells) / wanted;
     const float next = std::clamp(voxelSize * std::sqrt(std::clamp(ratio, 0.25F, 4.F)), finest,

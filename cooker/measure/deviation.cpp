@@ -22,7 +22,7 @@ double areaOf(const Corners3& p) { return glm::length(glm::cross(glm::dvec3(p[1]
 
 /// Each search starts at the last answer. Among slivers, whose boxes all overlap, only that keeps it short.
 std::vector<glm::vec3> samplesByPlace(const Surface& surface, size_t tries) {
-  std::vector<glm::vec3> points = sampleOpaque(surface, tries);
+  std::vector<glm::vec3> points = positionsOf(sampleSurface(surface, tries));
   std::vector<Item> items(points.size());
   std::ranges::transform(points, items.begin(), [](const glm::vec3& point) { return Item{point, 0}; });
   sortIntoTree(items, 2);
@@ -42,12 +42,12 @@ OrthoView frame(const SourceMesh& mesh) {
   return {.centre = (low + high) / 2.F, .radius = glm::distance(low, high) / 2};
 }
 
-std::vector<glm::vec4> sampleWithOpacity(const Surface& surface, size_t tries) {
+std::vector<SurfacePoint> sampleSurface(const Surface& surface, size_t tries) {
   const SourceMesh& mesh = surface.mesh;
   std::vector<double> areas(mesh.triangleCount());
   double total = 0;
   for (size_t t = 0; t < areas.size(); ++t) total += areas[t] = areaOf(cornersOf(mesh, t));
-  std::vector<glm::vec4> points;
+  std::vector<SurfacePoint> points;
   double passed = 0;
   size_t next = 0;
   for (size_t t = 0; t < mesh.triangleCount() && total > 0; ++t) {
@@ -57,15 +57,16 @@ std::vector<glm::vec4> sampleWithOpacity(const Surface& surface, size_t tries) {
       glm::vec2 weights(hashUnit(next, 1), hashUnit(next, 2));
       if (weights.x + weights.y > 1) weights = 1.F - weights;
       const float opacity = surface.palette.shade(mesh, t, weights).a;
-      if (opacity >= kClearOpacity) points.emplace_back(interpolate(p, weights), opacity);
+      if (opacity >= kClearOpacity) points.push_back({interpolate(p, weights), opacity, static_cast<uint32_t>(t)});
     }
   }
   return points;
 }
 
-std::vector<glm::vec3> sampleOpaque(const Surface& surface, size_t tries) {
-  const std::vector<glm::vec4> points = sampleWithOpacity(surface, tries);
-  return {points.begin(), points.end()};
+std::vector<glm::vec3> positionsOf(std::span<const SurfacePoint> points) {
+  std::vector<glm::vec3> positions(points.size());
+  std::ranges::transform(points, positions.begin(), &SurfacePoint::position);
+  return positions;
 }
 
 Deviation deviationOf(std::span<const glm::vec3> points, const TriangleIndex& to) {

@@ -21,12 +21,17 @@ struct Surface {
   const Palette& palette;
 };
 
+struct SurfacePoint {
+  glm::vec3 position;
+  float opacity;
+  uint32_t triangle;
+};
+
 /// Seeded points on the opaque part of a surface, spread by area and in the order of its triangles. Of `tries` points,
 /// those on clear texels are left out.
-std::vector<glm::vec3> sampleOpaque(const Surface& surface, size_t tries);
+std::vector<SurfacePoint> sampleSurface(const Surface& surface, size_t tries);
 
-/// The same, each with its opacity in w.
-std::vector<glm::vec4> sampleWithOpacity(const Surface& surface, size_t tries);
+std::vector<glm::vec3> positionsOf(std::span<const SurfacePoint> points);
 
 /// A view of the sphere around a mesh's box.
 OrthoView frame(const SourceMesh& mesh);
