@@ -81,12 +81,19 @@ class FoliageReducer {
     std::optional<Candidate> best;
     if (std::ranges::none_of(branch_.frontier, &OpenCluster::baked)) best = cards(round);
     if (best && !worthwhile(*best)) best.reset();
+    const auto enterStandIns = [&](size_t target) {
+      for (Candidate& voxels : standIns(before, std::min(target, kMaxStandInTriangles))) {
+        if (!worthwhile(voxels)) continue;
+        if (!best || voxels.score(source_.diagonal()) < best->score(source_.diagonal())) best = std::move(voxels);
+      }
+    };
     if (!best || isWorthATrial(*best, round)) {
       nextTrial_ = round + kRoundsBetweenTrials;
-      for (Candidate& voxels : standIns(before)) {
-        if (worthwhile(voxels) && (!best || voxels.score(source_.diagonal()) < best->score(source_.diagonal())))
-          best = std::move(voxels);
-      }
+      enterStandIns(before < kSmallLevelTriangles ? before * 2 / 3 : before / 2);
+    }
+    // A plant can lose its shape all at once, when its branches merge. A shorter step finds a level before that.
+    if (best && before >= kTinyLevelTriangles && best->verdict.error > best->affordableError(source_.diagonal())) {
+      enterStandIns(before * 4 / 5);
     }
     if (best) commit(std::move(*best));
     return best.has_value();
@@ -135,10 +142,9 @@ class FoliageReducer {
     return std::abs(second.verdict.coverage - 1) < std::abs(coverage - 1) ? std::move(second) : std::move(first);
   }
 
-  std::vector<Candidate> standIns(size_t before) {
+  std::vector<Candidate> standIns(size_t before, size_t target) {
     const bool isSmall = before < kSmallLevelTriangles;
     source_.prepareToFit(isSmall);
-    const size_t target = std::min(isSmall ? before * 2 / 3 : before / 2, kMaxStandInTriangles);
     if (!isSmall || before < kTinyLevelTriangles) return {standIn(target, recipe_)};
     std::vector<Candidate> all(kStandInRecipes);
     parallelTasks(all.size(), [&](size_t recipe) { all[recipe] = standIn(target, recipe); });
