@@ -5,6 +5,7 @@ import os
 import shutil
 import struct
 import subprocess
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -39,6 +40,18 @@ class Screen:
         """Where the model shows, beside the panel. A debug mode's background is black."""
         return {place for place, colour in self.cells(PANEL_WIDTH, WIDTH).items() if any(colour)}
 
+    def still_model(self) -> set[tuple[int, int]]:
+        """Once it has stopped changing: a slow viewer works off its input over several frames."""
+        seen = [self.model()]
+
+        def is_still() -> bool:
+            time.sleep(0.3)
+            seen.append(self.model())
+            return len(seen) > 2 and seen[-1] == seen[-2] == seen[-3]
+
+        wait_until(is_still)
+        return seen[-1]
+
     def changes(self, action: Callable[[], object]) -> None:
         before = self.model()
         action()
@@ -65,16 +78,22 @@ def test_looking_around_cooking_again_and_resizing(start: Start, screen: Screen,
         viewer = start(BIN / "vgview", shown, *flags, env=screen.env, stdout=subprocess.PIPE, stderr=errors)
     wait_until(lambda: len(screen.model()) > 500)
     wait_until(lambda: len(set(screen.cells(0, PANEL_WIDTH // 2).values())) > 10)
-    framed = screen.model()
+    framed = screen.still_model()
 
     def is_framed() -> bool:
         return len(screen.model() ^ framed) < 0.03 * len(framed)
 
+    def frame_again() -> bool:
+        screen.still_model()
+        screen.act("key f")
+        screen.still_model()
+        return is_framed()
+
     screen.act("mousemove 900 100 search --name vgview windowfocus")
     for gesture in ("click --repeat 3 4", "mousedown 1 sleep 0.5 mousemove 700 400 sleep 0.5 mouseup 1", "keydown s"):
         screen.changes(partial(screen.act, gesture))
-        screen.act("keyup s key f")
-        wait_until(is_framed)
+        screen.act("keyup s")
+        wait_until(frame_again)
 
     (tmp_path / "junk").write_text("half a cook")
     (tmp_path / "junk").replace(shown)
