@@ -6,9 +6,11 @@
 #include <vgeo/files.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <random>
 #include <system_error>
+#include <tuple>
 
 namespace vgeo {
 namespace {
@@ -16,6 +18,9 @@ namespace {
 Error failure(const std::string& name, const std::string& action, int number) {
   return {ErrorCode::Io, name + ": can't " + action + ": " + std::generic_category().message(number)};
 }
+
+// A quarter of what a process may usually open. The rest is the host's.
+constexpr size_t kMaxHeldFiles = 256;
 
 class Descriptor {
  public:
@@ -31,16 +36,51 @@ class Descriptor {
   int number_;
 };
 
+/// Tells a file from one that has taken its name.
+auto identityOf(const struct stat& facts) { return std::tuple(facts.st_dev, facts.st_ino, facts.st_mtime); }
+
+struct OpenFile {
+  Descriptor descriptor;
+  struct stat facts;
+};
+
+Result<OpenFile> openRegular(const std::filesystem::path& path, const std::string& name) {
+  // Tested before opening, since opening a device or a pipe can itself block or act.
+  struct stat facts{};
+  if (::stat(path.c_str(), &facts) != 0) return failure(name, "open", errno);
+  if (!S_ISREG(facts.st_mode)) return Error{ErrorCode::Io, name + ": not a regular file"};
+  Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (file.get() < 0 || ::fstat(file.get(), &facts) != 0) return failure(name, "open", errno);
+  return OpenFile{std::move(file), facts};
+}
+
 class FileSource final : public ByteSource {
  public:
-  FileSource(std::string name, Descriptor file, uint64_t size)
-      : name_(std::move(name)), file_(std::move(file)), size_(size) {}
+  FileSource(std::string name, std::filesystem::path absolute, OpenFile file)
+      : name_(std::move(name)), path_(std::move(absolute)), file_(std::move(file)) {
+    if (heldFiles++ < kMaxHeldFiles) return;
+    --heldFiles;
+    file_.descriptor.close();
+  }
+  ~FileSource() override { heldFiles -= isHeld() ? 1 : 0; }
   [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] uint64_t size() const override { return size_; }
+  [[nodiscard]] uint64_t size() const override { return file_.facts.st_size; }
 
   Status read(uint64_t offset, std::span<uint8_t> out) const override {
+    if (isHeld()) return readFrom(file_, offset, out);
+    const Result<OpenFile> again = openRegular(path_, name_);
+    if (!again) return again.error();
+    if (identityOf(again->facts) != identityOf(file_.facts))
+      return Error{ErrorCode::Io, name_ + ": has changed since it was opened; load it again"};
+    return readFrom(*again, offset, out);
+  }
+
+ private:
+  [[nodiscard]] bool isHeld() const { return file_.descriptor.get() >= 0; }
+
+  Status readFrom(const OpenFile& file, uint64_t offset, std::span<uint8_t> out) const {
     while (!out.empty()) {
-      const ssize_t got = ::pread(file_.get(), out.data(), out.size(), static_cast<off_t>(offset));
+      const ssize_t got = ::pread(file.descriptor.get(), out.data(), out.size(), static_cast<off_t>(offset));
       if (got < 0 && errno == EINTR) continue;
       if (got < 0) return failure(name_, "read", errno);
       if (got == 0) return Error{ErrorCode::Io, name_ + ": ends early, at byte " + std::to_string(offset)};
@@ -50,10 +90,10 @@ class FileSource final : public ByteSource {
     return {};
   }
 
- private:
+  static inline std::atomic<size_t> heldFiles = 0;
   std::string name_;
-  Descriptor file_;
-  uint64_t size_;
+  std::filesystem::path path_;
+  OpenFile file_;
 };
 
 class MemorySource final : public ByteSource {
@@ -86,13 +126,13 @@ bool writeAll(Descriptor& file, std::span<const uint8_t> bytes) {
 }  // namespace
 
 Result<std::shared_ptr<ByteSource>> openFileSource(const std::filesystem::path& path) {
-  // Tested before opening, since opening a device or a pipe can itself block or act.
-  struct stat facts{};
-  if (::stat(path.c_str(), &facts) != 0) return failure(path.string(), "open", errno);
-  if (!S_ISREG(facts.st_mode)) return Error{ErrorCode::Io, path.string() + ": not a regular file"};
-  Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  if (file.get() < 0 || ::fstat(file.get(), &facts) != 0) return failure(path.string(), "open", errno);
-  return std::shared_ptr<ByteSource>(std::make_shared<FileSource>(path.string(), std::move(file), facts.st_size));
+  Result<OpenFile> file = openRegular(path, path.string());
+  if (!file) return file.error();
+  std::error_code error;
+  std::filesystem::path absolute = std::filesystem::absolute(path, error);
+  if (error) return failure(path.string(), "open", error.value());
+  return std::shared_ptr<ByteSource>(
+      std::make_shared<FileSource>(path.string(), std::move(absolute), std::move(*file)));
 }
 
 std::shared_ptr<ByteSource> makeMemorySource(std::string name, std::vector<uint8_t> bytes) {

@@ -294,6 +294,39 @@ TEST(AtomicWrite, ThatFailsHalfwayLeavesTheOldFileAndNoOther) {
   EXPECT_EQ(countFiles(folder.path()), 1);
 }
 
+TEST(Files, MoreAreSourcesThanAProcessMayOpenAndNoneReadsItsReplacement) {
+  const test::TempFolder folder;
+  const std::vector<uint8_t> old{1, 2, 3};
+  ASSERT_TRUE(writeFileAtomically(folder / "asset", old));
+  rlimit usual{};
+  getrlimit(RLIMIT_NOFILE, &usual);
+  const rlimit few{400, usual.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &few);
+  std::vector<std::shared_ptr<ByteSource>> sources;
+  for (int i = 0; i < 1000; ++i) {
+    if (const auto source = openFileSource(folder / "asset")) sources.push_back(*source);
+  }
+  setrlimit(RLIMIT_NOFILE, &usual);
+  ASSERT_EQ(sources.size(), 1000);
+  const auto readsOld = [&](const auto& source) {
+    std::vector<uint8_t> bytes(3);
+    return source->read(0, bytes) && bytes == old;
+  };
+  EXPECT_TRUE(std::ranges::all_of(sources, readsOld));
+
+  ASSERT_TRUE(writeFileAtomically(folder / "asset", std::vector<uint8_t>{4, 5, 6}));
+  EXPECT_TRUE(readsOld(sources.front()));
+  std::vector<uint8_t> bytes(3);
+  const Status read = sources.back()->read(0, bytes);
+  ASSERT_FALSE(read);
+  EXPECT_NE(read.error().message.find("has changed"), std::string::npos);
+
+  sources.clear();
+  const auto later = openFileSource(folder / "asset");
+  std::filesystem::remove(folder / "asset");
+  EXPECT_TRUE((*later)->read(0, bytes)) << "closed sources make room";
+}
+
 TEST(Files, OnlyRegularOnesAreReadOrReplaced) {
   const test::TempFolder folder;
   const auto file = folder.write("folder/file", "12345");

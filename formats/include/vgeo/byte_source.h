@@ -22,7 +22,8 @@ class ByteSource {
   virtual Status read(uint64_t offset, std::span<uint8_t> out) const = 0;
 };
 
-/// Keeps the file open, so it goes on reading the same bytes when a new cook replaces the file.
+/// Any number may exist at once. Up to 256 keep their files open, and so go on reading the same bytes when a new cook
+/// replaces them. The others open theirs for each read, which fails once it has been replaced.
 Result<std::shared_ptr<ByteSource>> openFileSource(const std::filesystem::path& path);
 
 std::shared_ptr<ByteSource> makeMemorySource(std::string name, std::vector<uint8_t> bytes);

@@ -93,7 +93,7 @@ TEST_F(Gltf, BuffersAreFoundHoweverTheirNamesAreWritten) {
 }
 
 TEST_F(Gltf, AFileForEachMeshDoesntUseUpTheOpenFiles) {
-  constexpr int kMeshes = 200;
+  constexpr int kMeshes = 800;
   GltfFile file;
   for (int i = 1; i < kMeshes; ++i) {
     const std::string n = std::to_string(i);
