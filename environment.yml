@@ -30,6 +30,7 @@ dependencies:
   - libpng=1.6.59
   - libjpeg-turbo=3.2.0
   - libwebp=1.6.0
+  - libutf8proc=2.11.3
   # Tools
   - cli11=2.7.2
   - glfw=3.5.1

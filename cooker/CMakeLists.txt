@@ -1,3 +1,4 @@
+find_package(Boost CONFIG REQUIRED COMPONENTS url)
 find_package(glm REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -205,7 +205,7 @@ bool matchesNames(std::span<const std::string> pattern, std::span<const std::str
 std::vector<std::string> namesOf(const fs::path& path) {
   std::vector<std::string> names;
   for (const fs::path& name : path.relative_path()) {
-    if (!name.empty() && name != ".") names.push_back(lowerCase(name.string()));
+    if (!name.empty() && name != ".") names.push_back(foldedName(name.string()));
   }
   return names;
 }

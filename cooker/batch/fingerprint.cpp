@@ -48,28 +48,20 @@ bool isSettled(const Stamp& stamp) {
 std::string hashOf(std::span<const uint8_t> bytes) { return hexadecimal(XXH3_128bits(bytes.data(), bytes.size())); }
 std::string hashOf(std::string_view text) { return hexadecimal(XXH3_128bits(text.data(), text.size())); }
 
-std::filesystem::path Fingerprinter::findInAnyCase(const std::filesystem::path& path) {
+std::filesystem::path Fingerprinter::findInAnySpelling(const std::filesystem::path& path) {
   std::error_code error;
   if (std::filesystem::exists(path, error) || !path.has_relative_path()) return path;
-  const std::filesystem::path folder = path.has_parent_path() ? findInAnyCase(path.parent_path()) : ".";
+  const std::filesystem::path folder = path.has_parent_path() ? findInAnySpelling(path.parent_path()) : ".";
   if (folder.empty()) return {};
-  const auto [listing, isNew] = listings_.try_emplace(folder.string());
-  if (isNew) {
-    for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-      const std::string name = entry.path().filename().string();
-      std::string& best = listing->second[lowerCase(name)];
-      best = std::max(best, name);
-    }
-  }
-  const auto match = listing->second.find(lowerCase(path.filename().string()));
-  return match == listing->second.end() ? std::filesystem::path() : folder / match->second;
+  const std::optional<std::string> name = spellings_.find(folder, utf8FromPath(path.filename()));
+  return name ? folder / pathFromUtf8(*name) : std::filesystem::path();
 }
 
 Fingerprint Fingerprinter::of(const std::filesystem::path& path, const Fingerprint& known) {
   const Stamp stamp = stampOf(path);
   if (stamp == Stamp{}) {
     const std::scoped_lock lock(mutex_);
-    const std::filesystem::path other = findInAnyCase(path);
+    const std::filesystem::path other = findInAnySpelling(path);
     return {other.empty() ? "" : hashOf(other.filename().string())};
   }
   if (stamp == known.stamp) return known;

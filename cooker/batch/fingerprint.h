@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "batch/system.h"
+#include "import/spellings.h"
 
 namespace vgeo {
 
@@ -13,7 +14,7 @@ std::string hashOf(std::span<const uint8_t> bytes);
 std::string hashOf(std::string_view text);
 
 struct Fingerprint {
-  /// Empty if there is no readable file. The importer also finds a file whose name is in another letter case, so where
+  /// Empty if there is no readable file. The importer also finds a file whose name is spelt otherwise, so where
   /// there is only such a one, this is the hash of its name.
   std::string hash;
   Stamp stamp;  ///< Empty if the file was so fresh that another write might have left its stamp the same.
@@ -27,10 +28,10 @@ class Fingerprinter {
   Fingerprint of(const std::filesystem::path& path, const Fingerprint& known = {});
 
  private:
-  std::filesystem::path findInAnyCase(const std::filesystem::path& path);
+  std::filesystem::path findInAnySpelling(const std::filesystem::path& path);
 
   std::mutex mutex_;
-  std::map<std::string, std::map<std::string, std::string>> listings_;  ///< Per folder, names by their lower case.
+  Spellings spellings_;
   std::map<std::string, Fingerprint> seen_;
 };
 

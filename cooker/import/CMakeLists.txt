@@ -1,5 +1,6 @@
 find_package(assimp REQUIRED)
 find_package(draco REQUIRED)
+find_package(utf8proc REQUIRED)
 
 vgeo_add_library(
   import
@@ -25,6 +26,8 @@ vgeo_add_library(
   model_files.cpp
   node_selection.cpp
   placed_meshes.cpp
+  spellings.cpp
   text.cpp)
-target_link_libraries(vgeo_import PUBLIC vgeo_cooker_base PRIVATE vgeo::image assimp::assimp draco::draco
-                                         meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
+target_link_libraries(vgeo_import PUBLIC vgeo_cooker_base
+                      PRIVATE vgeo::image assimp::assimp Boost::url draco::draco meshoptimizer::meshoptimizer
+                              nlohmann_json::nlohmann_json utf8proc::utf8proc)

@@ -111,16 +111,7 @@ std::optional<std::string> ModelFiles::spellingOf(const std::string& folder, con
   const fs::path base = folder_ / pathFromUtf8(folder) / ".";
   std::error_code error;
   if (fs::exists(base / pathFromUtf8(name), error)) return name;
-  const auto [listing, isNew] = listings_.try_emplace(folder);
-  if (isNew) {
-    for (fs::directory_iterator entry(base, error), end; !error && entry != end; entry.increment(error)) {
-      const std::string spelling = utf8FromPath(entry->path().filename());
-      std::string& best = listing->second[lowerCase(spelling)];
-      best = std::max(best, spelling);  // Folders list their files in no fixed order.
-    }
-  }
-  const auto match = listing->second.find(lowerCase(name));
-  return match == listing->second.end() ? std::nullopt : std::optional(match->second);
+  return spellings_.find(base, name);
 }
 
 std::shared_ptr<ByteSource> ModelFiles::open(const fs::path& path) {

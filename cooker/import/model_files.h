@@ -3,10 +3,11 @@
 
 #include <vgeo/byte_source.h>
 
-#include <map>
 #include <optional>
 #include <set>
 #include <string_view>
+
+#include "import/spellings.h"
 
 namespace vgeo {
 
@@ -17,7 +18,7 @@ class ModelFiles {
 
   [[nodiscard]] const std::shared_ptr<ByteSource>& model() const { return model_; }
 
-  /// The file that `reference` names, in any letter case and with either kind of slash, as a path from the model's
+  /// The file that `reference` names, in any spelling and with either kind of slash, as a path from the model's
   /// folder. An absolute path finds nothing, since it would differ between machines; a URL throws.
   std::optional<std::string> find(std::string_view reference);
 
@@ -45,7 +46,7 @@ class ModelFiles {
   std::shared_ptr<ByteSource> model_;
   std::set<std::string> searchFolders_;
   std::set<std::filesystem::path> tried_;
-  std::map<std::string, std::map<std::string, std::string>> listings_;  ///< Per folder, names by their lower case.
+  Spellings spellings_;
 };
 
 /// Fills `out` from `offset`, or throws.

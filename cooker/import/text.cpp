@@ -1,6 +1,9 @@
 #include "import/text.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
+#include <memory>
 #include <nlohmann/json.hpp>
 
 namespace vgeo {
@@ -22,6 +25,14 @@ std::string lowerCase(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return lower;
+}
+
+std::string foldedName(std::string_view name) {
+  uint8_t* folded = nullptr;
+  const auto size = utf8proc_map(reinterpret_cast<const uint8_t*>(name.data()), std::ssize(name), &folded,
+                                 static_cast<utf8proc_option_t>(int{UTF8PROC_CASEFOLD} | int{UTF8PROC_COMPOSE}));
+  const std::unique_ptr<uint8_t, decltype(&std::free)> owner(folded, std::free);
+  return size < 0 ? lowerCase(name) : std::string(folded, folded + size);
 }
 
 bool matchesPattern(std::string_view pattern, std::string_view name) {

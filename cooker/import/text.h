@@ -10,6 +10,10 @@ namespace vgeo {
 /// Changes A to Z only.
 std::string lowerCase(std::string_view text);
 
+/// The same for names that Windows or macOS takes for one: in any letter case, with accents composed or apart. A name
+/// that is not UTF-8 has only A to Z folded.
+std::string foldedName(std::string_view name);
+
 /// In `pattern`, * matches any text and ? one character.
 bool matchesPattern(std::string_view pattern, std::string_view name);
 

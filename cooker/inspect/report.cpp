@@ -1,6 +1,7 @@
 #include "inspect/report.h"
 
 #include <algorithm>
+#include <boost/beast/core/detail/base64.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -79,14 +80,8 @@ std::string cells(const std::string& name, std::initializer_list<std::string> te
 }
 
 std::string base64(std::span<const uint8_t> bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 3) {
-    const size_t count = std::min<size_t>(bytes.size() - at, 3);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < count; ++i) bits |= bytes[at + i] << (16 - 8 * i);
-    for (size_t i = 0; i < 4; ++i) text += i <= count ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
-  }
+  std::string text(boost::beast::detail::base64::encoded_size(bytes.size()), '\0');
+  boost::beast::detail::base64::encode(text.data(), bytes.data(), bytes.size());
   return text;
 }
 

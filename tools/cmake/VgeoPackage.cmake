@@ -63,7 +63,7 @@ function(vgeo_bundle_libraries)
   install(CODE "include([[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/CopyLicences.cmake]])
                 vgeo_copy_licences([[$ENV{CONDA_PREFIX}]] \"\${CMAKE_INSTALL_PREFIX}/${bundle_dir}\"
                                    \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DOCDIR}/licences\"
-                                   cli11 glm nlohmann_json tomlplusplus xxhash)")
+                                   cli11 glm libboost-headers nlohmann_json tomlplusplus xxhash)")
 endfunction()
 
 vgeo_install_part(vgeoCut TARGETS vgeo_formats vgeo_cut vgeo_streaming HEADERS formats runtime/cut runtime/streaming)

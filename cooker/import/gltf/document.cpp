@@ -1,7 +1,8 @@
 #include "import/gltf/document.h"
 
 #include <algorithm>
-#include <charconv>
+#include <boost/beast/core/detail/base64.hpp>
+#include <boost/url/pct_string_view.hpp>
 
 #include "import/gltf/compression.h"
 #include "import/input_limits.h"
@@ -132,10 +133,6 @@ ByteRange Document::buffer(const Field& reference) {
     if (!source) {
       source = files_.open(pathFromUtf8(*path));
       storedBytes_ += source->size();
-      // Some exporters write a file for each mesh, and a process can keep only so many open.
-      constexpr size_t kMostOpenFiles = 32;
-      if (bufferFiles_.size() > kMostOpenFiles)
-        source = makeMemorySource(*path, ByteRange{source, 0, source->size()}.readAll());
     }
     range = {source};
   }
@@ -189,41 +186,18 @@ std::vector<uint8_t> decodeDataUri(const Field& uri) {
   const std::string_view text = uri.text();
   const size_t comma = text.find(',');
   if (comma == std::string_view::npos || !text.substr(0, comma).ends_with(";base64")) uri.fail("is not base64");
-  static constexpr auto kValues = [] {
-    constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::array<int8_t, 256> values{};
-    values.fill(-1);
-    for (size_t i = 0; i < kDigits.size(); ++i) values[static_cast<uint8_t>(kDigits[i])] = static_cast<int8_t>(i);
-    return values;
-  }();
-  std::vector<uint8_t> bytes;
-  bytes.reserve(text.size() / 4 * 3);
-  uint32_t bits = 0;
-  int bitCount = 0;
-  for (const char c : text.substr(comma + 1)) {
-    if (c == '=' || c == '\n' || c == '\r') continue;
-    const int8_t value = kValues[static_cast<uint8_t>(c)];
-    if (value < 0) uri.fail("holds a character that is not base64");
-    bits = bits << 6 | static_cast<uint32_t>(value);
-    bitCount += 6;
-    if (bitCount < 8) continue;
-    bitCount -= 8;
-    bytes.push_back(static_cast<uint8_t>(bits >> bitCount));
-  }
+  std::string digits(text.substr(comma + 1));
+  std::erase_if(digits, [](char c) { return c == '=' || c == '\n' || c == '\r'; });
+  std::vector<uint8_t> bytes(digits.size());
+  const auto [written, read] = boost::beast::detail::base64::decode(bytes.data(), digits.data(), digits.size());
+  if (read != digits.size()) uri.fail("holds a character that is not base64");
+  bytes.resize(written);
   return bytes;
 }
 
 std::string percentDecoded(std::string_view uri) {
-  std::string text;
-  for (size_t at = 0; at < uri.size(); ++at) {
-    uint8_t byte = 0;
-    const char* digits = uri.data() + at + 1;
-    const bool escape =
-        uri[at] == '%' && at + 2 < uri.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    text += escape ? static_cast<char>(byte) : uri[at];
-    if (escape) at += 2;
-  }
-  return text;
+  const auto escaped = boost::urls::make_pct_string_view(uri);
+  return escaped ? escaped->decode() : std::string(uri);
 }
 
 }  // namespace vgeo::gltf

@@ -48,7 +48,7 @@ class Document {
 bool isDataUri(std::string_view uri);
 std::vector<uint8_t> decodeDataUri(const Field& uri);
 
-/// Leaves a % alone that starts no escape.
+/// A URI with a % that starts no escape was never escaped, and stays as it is.
 std::string percentDecoded(std::string_view uri);
 
 }  // namespace vgeo::gltf

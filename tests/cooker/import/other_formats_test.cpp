@@ -46,10 +46,14 @@ TEST_F(Fbx, PivotsDontHideLodSiblingsOrInstancing) {
 }
 
 TEST_F(Fbx, TexturesFromAnotherMachineAreFoundNearTheModel) {
-  const std::vector<std::pair<std::string, std::string>> cases{
-      {R"(C:\Users\Zoë\Desktop\BARK.PNG)", "bark.png"},        {R"(D:\project\Maps\Leaf.png)", "maps/leaf.png"},
-      {R"(..\..\sourceimages\moss.png)", "Textures/moss.png"}, {R"(\\studio\share\樹皮.png)", "樹皮.png"},
-      {R"(..\shared\stone.png)", "../shared/stone.png"},       {"/Volumes/work/sand.png", "../textures/sand.png"}};
+  const std::vector<std::pair<std::string, std::string>> cases{{R"(C:\Users\Zoë\Desktop\BARK.PNG)", "bark.png"},
+                                                               {R"(D:\project\Maps\Leaf.png)", "maps/leaf.png"},
+                                                               {R"(..\..\sourceimages\moss.png)", "Textures/moss.png"},
+                                                               {R"(\\studio\share\樹皮.png)", "樹皮.png"},
+                                                               {R"(..\shared\stone.png)", "../shared/stone.png"},
+                                                               {"/Volumes/work/sand.png", "../textures/sand.png"},
+                                                               {R"(C:\КОРА\Дуб.png)", "кора/дуб.png"},
+                                                               {"\u00c9corce.png", "e\u0301corce.png"}};
   for (const auto& [written, real] : cases) {
     std::filesystem::create_directories(folder / "art");
     folder.write("art/" + real, pngOf(1));
