@@ -22,55 +22,58 @@ inline Stream streamOf(uint32_t channel, const ChannelLayout& layout) {
 }
 
 inline uint32_t zigzag(uint32_t value) { return (value << 1) ^ (0U - (value >> 31)); }
-inline uint32_t unzigzag(uint32_t value) { return (value >> 1) ^ (0U - (value & 1)); }
+template <typename T>
+T unzigzag(T value) {
+  return static_cast<T>(value >> 1) ^ static_cast<T>(0 - (value & 1));
+}
 inline uint32_t wordsFor(uint32_t fields, uint32_t width) { return (fields * width + 31) / 32; }
 
 /// A step byte is a Gate plus four times a Tip. Triangle (a, b, c) enters through the edge a-b and has the tip c.
 enum Gate : uint8_t { kOnward, kOtherSide, kEarlierTriangle, kRestart };
 enum Tip : uint8_t { kNewVertex, kBeforeGate, kAfterGate, kEarlierVertex };
 
-using Corners = std::array<uint8_t, 3>;
+using Corners = std::array<uint32_t, 3>;
+
+/// What a damaged walk can count up to before its end shows the damage.
+inline constexpr size_t kMaxWalkVertices = kMaxClusterVertices + kMaxClusterTriangles;
+
+/// By masks, since a branch on a step would be mispredicted at every other triangle.
+inline uint32_t pick(bool condition, uint32_t ifTrue, uint32_t ifFalse) {
+  return ifFalse ^ ((ifFalse ^ ifTrue) & (0U - static_cast<uint32_t>(condition)));
+}
 
 /// The edge of `from` on `side` (0 is b-c, 1 is c-a) as the next triangle sees it: its a, its b, and the vertex behind.
 inline Corners gateOf(const Corners& from, uint32_t side) {
-  // By masks, since a branch on the side would be mispredicted at every other triangle.
-  const auto pick = [mask = static_cast<uint8_t>(0U - side)](uint8_t onZero, uint8_t onOne) {
-    return static_cast<uint8_t>(onZero ^ ((onZero ^ onOne) & mask));
-  };
-  return {pick(from[2], from[0]), pick(from[1], from[2]), pick(from[0], from[1])};
+  const auto [a, b, c] = from;
+  return {pick(side != 0, a, c), pick(side != 0, c, b), pick(side != 0, b, a)};
 }
+
+/// The side that keeps the walk turning the same way.
+inline uint32_t onwardSideAfter(Tip tip) { return tip == kBeforeGate ? 1 : 0; }
 
 /// The outline of the triangles so far. A tip that is no new vertex is nearly always the gate's neighbour on it.
 struct Outline {
   // The upper halves take the links that are not wanted, which saves a branch.
-  std::array<uint8_t, size_t{2} * kMaxClusterVertices> before{};
-  std::array<uint8_t, size_t{2} * kMaxClusterVertices> after{};
-  uint32_t onwardSide = 0;
+  std::array<uint8_t, 2 * kMaxWalkVertices> before{};
+  std::array<uint8_t, 2 * kMaxWalkVertices> after{};
 
   void add(const Corners& triangle, Tip tip, bool restart) {
     const auto [a, b, c] = triangle;
     if (restart) link(a, b, false);
     link(b, c, tip == kBeforeGate);
     link(c, a, tip == kAfterGate);
-    onwardSide = tip == kBeforeGate ? 1 : 0;
   }
 
-  void link(uint8_t from, uint8_t to, bool unwanted) {
-    const size_t half = static_cast<size_t>(unwanted) * kMaxClusterVertices;
+  void link(uint32_t from, uint32_t to, bool unwanted) {
+    const size_t half = static_cast<size_t>(unwanted) * kMaxWalkVertices;
     after[half + from] = to;
     before[half + to] = from;
   }
 };
 
-/// A vertex is predicted from three earlier ones: the ends of its gate and the vertex behind it.
-inline uint32_t predict(const uint32_t* values, const Corners& from, bool parallelogram) {
-  const uint32_t sum = values[from[0]] + values[from[1]];
-  return parallelogram ? sum - values[from[2]] : sum >> 1;
-}
-
 /// A vertex with no gate is predicted to equal the one before it.
 inline Corners predictorWithoutGate(uint32_t vertex) {
-  const auto previous = static_cast<uint8_t>(vertex == 0 ? 0 : vertex - 1);
+  const uint32_t previous = vertex == 0 ? 0 : vertex - 1;
   return {previous, previous, previous};
 }
 

@@ -36,8 +36,7 @@ class Walk {
   bool continueFromLast() {
     if (triangleCount_ == 0) return false;
     const Corners last = triangles_[triangleCount_ - 1];
-    return cross(gateOf(last, outline_.onwardSide), kOnward) ||
-           cross(gateOf(last, 1 - outline_.onwardSide), kOtherSide);
+    return cross(gateOf(last, onwardSide_), kOnward) || cross(gateOf(last, 1 - onwardSide_), kOtherSide);
   }
 
   bool continueFromEarlier() {
@@ -106,6 +105,7 @@ class Walk {
     visited_[source] = true;
     streams_[kSteps].push_back(gate + 4 * tip);
     outline_.add(triangle, tip, gate == kRestart);
+    onwardSide_ = onwardSideAfter(tip);
     open_[openCount_++] = triangleCount_;
     triangles_[triangleCount_++] = triangle;
   }
@@ -118,6 +118,7 @@ class Walk {
   std::array<Corners, kMaxClusterTriangles> triangles_{};
   std::array<uint8_t, kMaxClusterTriangles> open_{};  ///< Triangles that may still have an unvisited neighbour.
   Outline outline_;
+  uint32_t onwardSide_ = 0;
   uint32_t triangleCount_ = 0;
   uint32_t openCount_ = 0;
   uint32_t firstUnvisited_ = 0;
@@ -141,6 +142,12 @@ Channel gatherChannel(std::span<const int32_t> codes, uint32_t stride, const Wal
     channel.values[v] = static_cast<uint32_t>(codes[size_t{walk.original[v]} * stride]) - static_cast<uint32_t>(low);
   }
   return channel;
+}
+
+/// A vertex is predicted from three earlier ones: the ends of its gate and the vertex behind it.
+uint32_t predict(const uint32_t* values, const Corners& from, bool parallelogram) {
+  const uint32_t sum = values[from[0]] + values[from[1]];
+  return parallelogram ? sum - values[from[2]] : sum >> 1;
 }
 
 void encodeChannel(const Channel& channel, const Walk& walk, Stream stream, Streams& streams) {

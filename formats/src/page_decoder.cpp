@@ -5,152 +5,30 @@
 #include <cstring>
 #include <memory>
 
-#include "cluster_codec.h"
+#include "channel_decoder.h"
 
 namespace vgeo {
 namespace {
-
-/// One stream. Past its end it gives zeros and remembers, so that callers test once per page.
-struct Cursor {
-  const uint8_t* at = nullptr;
-  const uint8_t* end = nullptr;
-  bool overrun = false;
-
-  /// `count` is at most a cluster's triangles or vertices.
-  const uint8_t* take(uint32_t count) {
-    static constexpr std::array<uint8_t, kMaxClusterTriangles> kZeros{};
-    if (count <= end - at) return std::exchange(at, at + count);
-    overrun = true;
-    return kZeros.data();
-  }
-
-  uint8_t byte() { return *take(1); }
-
-  uint64_t varint() {
-    uint64_t value = 0;
-    for (uint32_t shift = 0; shift < 35; shift += 7) {
-      const uint8_t next = byte();
-      value |= uint64_t{next & 0x7fU} << shift;
-      if (next < 0x80) break;
-    }
-    return value;
-  }
-};
-using Cursors = std::array<Cursor, kStreamCount>;
-
-/// Packs fields into whole words. It may write one word past the last.
-void packFields(const uint32_t* values, uint32_t count, uint32_t width, uint32_t* out) {
-  const uint64_t mask = (uint64_t{1} << width) - 1;
-  uint64_t pending = 0;
-  uint32_t bits = 0;
-  const auto put = [&](uint64_t field, uint32_t fieldBits) {
-    pending |= field << bits;
-    bits += fieldBits;
-    *out = static_cast<uint32_t>(pending);
-    out += bits >> 5;
-    pending >>= bits & 32;
-    bits &= 31;
-  };
-  uint32_t i = 0;
-  // Each step waits for the last, so narrow fields go three at a time.
-  for (; 3 * width <= 32 && i + 3 <= count; i += 3) {
-    put((values[i] & mask) | (values[i + 1] & mask) << width | (values[i + 2] & mask) << 2 * width, 3 * width);
-  }
-  for (; i < count; ++i) put(values[i] & mask, width);
-  *out = static_cast<uint32_t>(pending);
-}
-
-struct Topology {
-  std::array<uint32_t, kMaxClusterTriangles> fields;
-  std::array<Corners, kMaxClusterVertices + 1> predictors;
-};
-
-/// A plain copy would load two bytes that were just stored one by one, which stalls the processor.
-void copyByBytes(const Corners& from, Corners& to) {
-  const uint32_t packed = from[0] | from[1] << 8 | from[2] << 16;
-  to = {static_cast<uint8_t>(packed), static_cast<uint8_t>(packed >> 8), static_cast<uint8_t>(packed >> 16)};
-}
-
-bool decodeRestart(Cursor& references, Topology& out, uint32_t& vertices, Corners& triangle) {
-  for (uint8_t& corner : triangle) {
-    const uint32_t back = references.byte();
-    if (back > vertices || vertices - back >= kMaxClusterVertices) return false;
-    corner = vertices - back;
-    if (back != 0) continue;
-    out.predictors[vertices] = predictorWithoutGate(vertices);
-    ++vertices;
-  }
-  return true;
-}
-
-/// Follows the encoder's walk. Every vertex number that it accepts is below the count so far.
-bool decodeTopology(const Cluster& cluster, Cursors& streams, Topology& out) {
-  const uint8_t* steps = streams[kSteps].take(cluster.triangleCount);
-  if ((steps[0] & 3) != kRestart) return false;
-  std::array<Corners, kMaxClusterTriangles> triangles;
-  Outline outline;
-  Corners triangle{};
-  uint32_t vertices = 0;
-  for (uint32_t t = 0; t < cluster.triangleCount; ++t) {
-    const uint32_t gate = steps[t] & 3;
-    const auto tip = static_cast<Tip>(steps[t] >> 2 & 3);
-    if (gate == kRestart) {
-      if (!decodeRestart(streams[kReferences], out, vertices, triangle)) return false;
-    } else {
-      uint32_t side = outline.onwardSide ^ gate;
-      if (gate == kEarlierTriangle) {
-        const uint32_t reference = streams[kReferences].byte();
-        if (reference / 2 >= t) return false;
-        triangle = triangles[t - 1 - reference / 2];
-        side = reference & 1;
-      }
-      triangle = gateOf(triangle, side);
-      copyByBytes(triangle, out.predictors[vertices]);
-      // A table lookup, since a branch on the tip would be mispredicted at every other triangle.
-      std::array<uint32_t, 4> tips{vertices, outline.before[triangle[1]], outline.after[triangle[0]], 0};
-      if (tip == kEarlierVertex) tips[kEarlierVertex] = vertices - streams[kReferences].byte();
-      vertices += tip == kNewVertex ? 1 : 0;
-      if (tips[tip] >= vertices || vertices > kMaxClusterVertices) return false;
-      triangle[2] = tips[tip];
-    }
-    outline.add(triangle, tip, gate == kRestart);
-    copyByBytes(triangle, triangles[t]);
-    out.fields[t] = triangle[0] | triangle[1] << 7 | triangle[2] << 14;
-  }
-  return vertices == cluster.vertexCount;
-}
-
-template <bool kParallelogram>
-void decodeValues(const uint8_t* residuals, Cursor& overflows, const Topology& topology, uint32_t first,
-                  std::span<uint32_t> values) {
-  const auto residual = [&](size_t v) {
-    return unzigzag(residuals[v] == kEscape ? kEscape + static_cast<uint32_t>(overflows.varint()) : residuals[v]);
-  };
-  values[0] = first + residual(0);
-  for (size_t v = 1; v < values.size(); ++v) {
-    values[v] = predict(values.data(), topology.predictors[v], kParallelogram) + residual(v);
-  }
-}
 
 constexpr uint32_t kMaxBodyWords =
     VGEO_MAX_CHANNELS * (VGEO_CHANNEL_WORDS + kMaxClusterVertices) + kMaxClusterTriangles;
 
 struct Body {
-  std::array<uint32_t, kMaxBodyWords + 1> words;
+  std::array<uint32_t, kMaxBodyWords + kSpillWords> words;
   uint32_t wordCount = 0;
   Sphere cullBounds;  ///< In grid steps.
 };
 
 bool decodeBody(const Cluster& cluster, const ChannelLayout& layout, Cursors& streams, Body& body) {
-  Topology topology;
-  if (!decodeTopology(cluster, streams, topology)) return false;
+  Predictors predictors;
   body.wordCount = layout.count * VGEO_CHANNEL_WORDS;
-  packFields(topology.fields.data(), cluster.triangleCount, VGEO_TRIANGLE_BITS, &body.words[body.wordCount]);
+  if (!decodeTriangles(cluster, streams, predictors, &body.words[body.wordCount])) return false;
   body.wordCount += wordsFor(cluster.triangleCount, VGEO_TRIANGLE_BITS);
 
   std::array<int32_t, 3> boxMinimum{};
   std::array<uint32_t, 3> boxExtent{};
-  std::array<uint32_t, kMaxClusterVertices> values;
+  std::array<CodedChannel, VGEO_MAX_CHANNELS> coded;
+  size_t codedCount = 0;
   for (uint32_t c = 0; c < layout.count; ++c) {
     const uint32_t minimum = unzigzag(static_cast<uint32_t>(streams[kRanges].varint()));
     const uint64_t extentAndMode = streams[kRanges].varint();
@@ -163,12 +41,11 @@ bool decodeBody(const Cluster& cluster, const ChannelLayout& layout, Cursors& st
       boxExtent[c] = extent;
     }
     if (extent == 0) continue;
-    const auto decode = (extentAndMode & 1) != 0 ? decodeValues<true> : decodeValues<false>;
-    decode(streams[streamOf(c, layout)].take(cluster.vertexCount), streams[kOverflows], topology, extent / 2,
-           std::span(values).first(cluster.vertexCount));
-    packFields(values.data(), cluster.vertexCount, width, &body.words[body.wordCount]);
+    coded[codedCount++] = {streams[streamOf(c, layout)].take(cluster.vertexCount), extent, (extentAndMode & 1) != 0,
+                           &body.words[body.wordCount]};
     body.wordCount += wordsFor(cluster.vertexCount, width);
   }
+  decodeChannels(std::span(coded).first(codedCount), predictors, cluster.vertexCount, streams[kOverflows]);
   body.cullBounds = boxSphere(boxMinimum, boxExtent, streams[kRanges].varint());
   return true;
 }
@@ -211,8 +88,8 @@ ClusterHeader makeHeader(const Asset& asset, const Mesh& mesh, uint32_t index, c
 /// The streams lie in a buffer of the calling thread's, until its next call.
 bool decompressStreams(std::span<const uint8_t> blob, Cursors& streams) {
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
-  thread_local std::vector<uint8_t> buffer(kMaxStreamBytes);
-  const size_t size = ZSTD_decompressDCtx(context.get(), buffer.data(), buffer.size(), blob.data(), blob.size());
+  thread_local std::vector<uint8_t> buffer(kMaxStreamBytes + kReadableBytes);
+  const size_t size = ZSTD_decompressDCtx(context.get(), buffer.data(), kMaxStreamBytes, blob.data(), blob.size());
   StreamSizes sizes{};
   if (ZSTD_isError(size) != 0 || size < sizeof sizes) return false;
   std::memcpy(sizes.data(), buffer.data(), sizeof sizes);

@@ -130,6 +130,22 @@ void expectRoundTrip(const std::vector<Plain>& clusters, const VertexFormat& for
   }
 }
 
+TEST(Codec, KeepsChannelsThatFillEveryWidth) {
+  Random random(1);
+  for (uint32_t width = 1; width <= 32; ++width) {
+    SCOPED_TRACE(width);
+    std::vector<Plain> clusters;
+    for (const uint32_t triangles : {1, 6, 23, 128}) {
+      Plain& plain = clusters.emplace_back(withCodes(makeSoup(triangles, 128, random), {}, false, 0, random));
+      // Near the top, where a sum of two needs one bit more.
+      const auto top = static_cast<uint32_t>((uint64_t{1} << width) - 1);
+      for (int32_t& code : plain.codes)
+        code = static_cast<int32_t>((random() % 8 == 0 ? 0 : top - random() % 2) - top / 2 - 1);
+    }
+    expectRoundTrip(clusters, {});
+  }
+}
+
 TEST(Codec, KeepsIrregularClustersOfEveryFormat) {
   for (uint32_t seed = 0; seed < 60; ++seed) {
     SCOPED_TRACE(seed);
