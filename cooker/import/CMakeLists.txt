@@ -6,9 +6,10 @@ vgeo_add_library(
   import
   assimp/convert_material.cpp
   assimp/copy_mesh.cpp
+  assimp/fbx_instances.cpp
+  assimp/fbx_outline.cpp
   assimp/load.cpp
   assimp/preflight.cpp
-  assimp/preflight_fbx.cpp
   assimp/read_plain_gltf.cpp
   assimp/read_scene.cpp
   gltf/accessor.cpp

@@ -144,7 +144,7 @@ bool runPreflight(std::string_view input) {
                                                           : ModelFormat::Fbx;
   try {
     ImportLog log;
-    preflight(format, *sourceOf(input), log);
+    preflight(format, sourceOf(input), log);
     return true;
   } catch (const CookError&) {
     return false;
@@ -159,6 +159,7 @@ std::vector<std::string> preflightSeeds() {
   const std::string elements =
       "element vertex 1\nproperty short x\nelement face 1\nproperty list uchar int i\nend_header\n";
   return {fbx.text(),
+          test::paintedBinaryFbx(7400),
           test::binaryFbx("L12345678", 3),
           test::binaryFbx('i' + test::bytesOf<uint32_t>({1, 0, 4, 7}), 2),
           "ply\nformat ascii 1.0\n" + elements + "1\n2 0 0\n",

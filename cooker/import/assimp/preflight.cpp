@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "import/assimp/fbx_instances.h"
 #include "import/input_limits.h"
 #include "import/text.h"
 
@@ -149,12 +150,46 @@ void preflightStl(const ByteSource& file) {
   }
 }
 
+/// Assimp recurses through the nodes, and makes a copy of a node for each path that leads to it.
+void checkHierarchy(const FbxOutline& outline) {
+  constexpr uint64_t kMostPathsPerNode = 100;
+  const uint64_t allowed = std::min(kMaxSourceNodes, outline.models.size() * kMostPathsPerNode);
+  std::vector<std::pair<uint64_t, size_t>> waiting{{0, 0}};  // Each with its depth.
+  std::vector<uint64_t> path;
+  for (uint64_t nodes = 0; !waiting.empty();) {
+    const auto [id, depth] = waiting.back();
+    waiting.pop_back();
+    path.resize(depth);
+    const std::string place = depth == 0 ? "the root" : "node " + inQuotes(outline.models.at(id));
+    if (std::ranges::find(path, id) != path.end()) throw CookError(place + " is in a cycle of nodes");
+    checkLimit(place, depth, kMaxNesting, "levels of nesting");
+    path.push_back(id);
+    for (auto [member, end] = outline.members.equal_range(id); member != end; ++member) {
+      if (!outline.models.contains(member->second.value)) continue;
+      if (++nodes > allowed) checkLimit("the hierarchy", nodes, allowed, "nodes");
+      waiting.emplace_back(member->second.value, depth + 1);
+    }
+  }
+}
+
+std::shared_ptr<ByteSource> preflightFbx(std::shared_ptr<ByteSource> file) {
+  const std::string bytes = readStart(*file, file->size());
+  const FbxOutline outline = readFbxOutline(bytes);
+  checkHierarchy(outline);
+  const std::optional<std::string> separated = separateInstances(bytes, outline);
+  if (!separated) return file;
+  // Records in odd places are copied too, so this is a file that has not been checked.
+  checkHierarchy(readFbxOutline(*separated));
+  return makeMemorySource(file->name(), {separated->begin(), separated->end()});
+}
+
 }  // namespace
 
-void preflight(ModelFormat format, const ByteSource& file, ImportLog& log) {
-  if (format == ModelFormat::Fbx) preflightFbx(readStart(file, file.size()), log);
-  if (format == ModelFormat::Ply) preflightPly(readStart(file, file.size()), log);
-  if (format == ModelFormat::Stl) preflightStl(file);
+std::shared_ptr<ByteSource> preflight(ModelFormat format, std::shared_ptr<ByteSource> file, ImportLog& log) {
+  if (format == ModelFormat::Fbx) return preflightFbx(std::move(file));
+  if (format == ModelFormat::Ply) preflightPly(readStart(*file, file->size()), log);
+  if (format == ModelFormat::Stl) preflightStl(*file);
+  return file;
 }
 
 }  // namespace vgeo

@@ -129,9 +129,8 @@ const char* extensionOf(ModelFormat format) {
 }  // namespace
 
 ReadScene readScene(ModelFormat format, ImportContext& context) {
-  preflight(format, *context.files.model(), context.log);
-  const std::unique_ptr<aiScene> loaded =
-      loadScene(context.files.model(), extensionOf(format), [&](const std::string& name) {
+  const std::unique_ptr<aiScene> loaded = loadScene(
+      preflight(format, context.files.model(), context.log), extensionOf(format), [&](const std::string& name) {
         return format == ModelFormat::Obj ? openMaterialLibrary(name, context) : nullptr;
       });
   ReadScene result{.unitMetres = unitMetresOf(*loaded, format)};

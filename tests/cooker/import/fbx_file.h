@@ -1,7 +1,9 @@
 // Writes small FBX files for tests and for the fuzzers' seeds.
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <vector>
 
 namespace vgeo::test {
 
@@ -77,6 +79,62 @@ inline std::string binaryFbx(const std::string& value, size_t depth) {
     file += word(deepestEnd + (level - 1) * kEndBytes) + word(1) + word(value.size()) + "\1A" + value;
   }
   return file.append(depth * kEndBytes, '\0');
+}
+
+struct BinaryRecord {
+  std::string key;
+  std::vector<std::string> values;
+  std::vector<BinaryRecord> within;
+
+  void appendTo(std::string& file, size_t wordBytes) const {
+    const auto word = [&](uint64_t number) { return std::string(reinterpret_cast<const char*>(&number), wordBytes); };
+    std::string joined;
+    for (const std::string& value : values) joined += value;
+    const size_t start = file.size();
+    file += word(0) + word(values.size()) + word(joined.size()) + static_cast<char>(key.size()) + key + joined;
+    for (const BinaryRecord& record : within) record.appendTo(file, wordBytes);
+    if (!within.empty()) file.append(3 * wordBytes + 1, '\0');
+    file.replace(start, wordBytes, word(file.size()));
+  }
+};
+
+/// One triangle at the nodes a, b, c and d, which paint it red, blue, green and blue.
+inline std::string paintedBinaryFbx(uint32_t version) {
+  const auto raw = [](auto... numbers) {
+    return (std::string(reinterpret_cast<const char*>(&numbers), sizeof numbers) + ...);
+  };
+  const auto id = [&](int64_t number) { return 'L' + raw(number); };
+  const auto text = [&](const std::string& letters) { return 'S' + raw(static_cast<int>(letters.size())) + letters; };
+  const auto object = [&](const std::string& kind, int number, const std::string& name,
+                          const std::vector<BinaryRecord>& within) {
+    return BinaryRecord{kind, {id(number), text(name + std::string("\0\1", 2) + kind), text("Mesh")}, within};
+  };
+  const BinaryRecord paint{"LayerElementMaterial",
+                           {'I' + raw(0)},
+                           {{"MappingInformationType", {text("AllSame")}},
+                            {"ReferenceInformationType", {text("IndexToDirect")}},
+                            {"Materials", {'i' + raw(1, 0, 4, 0)}}}};
+  const BinaryRecord layer{"LayerElement", {}, {{"Type", {text(paint.key)}}, {"TypedIndex", {'I' + raw(0)}}}};
+  BinaryRecord objects{"Objects"};
+  BinaryRecord connections{"Connections"};
+  int number = 20;
+  for (const char* name : {"red", "blue", "green"})
+    objects.within.push_back(object("Material", number++, name, {{"ShadingModel", {text("phong")}}}));
+  objects.within.push_back(object("Geometry", 1, "wedge",
+                                  {{"Vertices", {'d' + raw(9, 0, 72, 0., 0., 0., 1., 0., 0., 0., 0., 2.)}},
+                                   {"PolygonVertexIndex", {'i' + raw(3, 0, 12, 0, 1, -3)}},
+                                   paint,
+                                   {"Layer", {'I' + raw(0)}, {layer}}}));
+  for (int node = 10; node < 14; ++node) {
+    objects.within.push_back(object("Model", node, {"abcd"[node - 10]}, {{"Version", {'I' + raw(232)}}}));
+    for (const auto& [member, owner] : {std::pair(node, 0), {1, node}, {node == 13 ? 21 : node + 10, node}})
+      connections.within.push_back({"C", {text("OO"), id(member), id(owner)}});
+  }
+  const size_t wordBytes = version >= 7500 ? 8 : 4;
+  std::string file = std::string("Kaydara FBX Binary  \0\x1a\0", 23) + raw(version);
+  const BinaryRecord header{"FBXHeaderExtension", {}, {{"FBXVersion", {'I' + raw(version)}}}};
+  for (const BinaryRecord& record : {header, objects, connections}) record.appendTo(file, wordBytes);
+  return file.append(3 * wordBytes + 1, '\0');
 }
 
 }  // namespace vgeo::test

@@ -91,12 +91,28 @@ TEST_F(Fbx, OneImageForColourAndTransparencyMasksByItsAlphaOnce) {
   EXPECT_EQ(material.baseColourTexture.uvTransform, (std::array<float, 6>{2, 0, 0, 0, 4, -3}));
 }
 
-TEST_F(Fbx, InstancesWithDifferentMaterialsGetAWarning) {
-  file.addNode(10, "red");
-  file.addNode(11, "blue");
-  file.addMaterial(20, "red paint", 10);
-  file.addMaterial(21, "blue paint", 11);
-  EXPECT_THAT(readFbx().warnings, ElementsAre(HasSubstr(R"("blue", "red")")));
+/// Each placement as its name, its mesh's number and its material's name.
+std::vector<std::string> paintOf(const SourceScene& scene) {
+  std::vector<std::string> placed;
+  for (const auto& placement : scene.placements) {
+    const SourceMesh& mesh = scene.meshes[placement.mesh];
+    placed.push_back(placement.name + ' ' + std::to_string(placement.mesh) + ' ' +
+                     scene.materials[mesh.materials[0]].name);
+  }
+  return placed;
+}
+
+TEST_F(Fbx, InstancesKeepTheirOwnMaterials) {
+  int node = 10;
+  for (const char* name : {"a", "b", "c", "d"}) file.addNode(node++, name);
+  file.addMaterial(20, "red", 10);
+  file.addMaterial(21, "blue", 11);
+  file.addMaterial(22, "green", 12);
+  file.connect(21, 13);
+  const auto expected = ElementsAre("a 0 red", "b 1 blue", "c 2 green", "d 1 blue");
+  EXPECT_THAT(paintOf(readFbx().scene), expected);
+  EXPECT_THAT(paintOf(read("old.fbx", paintedBinaryFbx(7400)).scene), expected);
+  EXPECT_THAT(paintOf(read("new.fbx", paintedBinaryFbx(7500)).scene), expected);
 }
 
 using Obj = Import;

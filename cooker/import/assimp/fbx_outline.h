@@ -1,0 +1,37 @@
+// What an FBX file, binary or text, holds and where, without its geometry being decoded.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace vgeo {
+
+/// An object's number, as one record gives it.
+struct FbxId {
+  uint64_t value = 0;
+  std::string_view bytes;
+};
+
+/// Its views lie in the file.
+struct FbxOutline {
+  struct Geometry {
+    FbxId id;
+    std::string_view record;  ///< With the records within it.
+  };
+  std::map<uint64_t, std::string> models;  ///< With their names.
+  std::map<uint64_t, Geometry> geometries;
+  std::set<uint64_t> materials;
+  std::multimap<uint64_t, FbxId> members;  ///< By their owner, in the file's order. The root is 0.
+
+  /// Each record of a binary file starts with the offset of its end, in this many bytes. It is 0 for a text file.
+  size_t offsetBytes = 0;
+  std::vector<size_t> binaryRecords;  ///< Where each starts, in ascending order.
+};
+
+/// Throws CookError for a file that is cut short, claims more than it holds, or nests too deeply.
+FbxOutline readFbxOutline(std::string_view file);
+
+}  // namespace vgeo
