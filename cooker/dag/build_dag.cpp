@@ -66,11 +66,12 @@ CookMaterials::CookMaterials(const SourceScene& scene)
 
 MeshDag buildDag(SourceMesh mesh, const CookMaterials& materials, const CookSettings& settings,
                  const std::function<void(size_t)>& progress) {
-  MeshDag dag{.name = mesh.name, .borderLocked = settings.lockBorder};
+  MeshDag dag{.name = mesh.name, .borderLocked = settings.lockBorder, .modelTriangles = mesh.triangleCount()};
   SnappedMesh snapped = snapMesh(std::move(mesh), settings.precisionMetres);
   const Patch& source = snapped.patch;
   dag.grid = snapped.grid;
   dag.format = source.format;
+  dag.snappedTriangles = source.triangleCount();
   if (source.indices.empty()) return dag;
   findBox(source, dag);
 

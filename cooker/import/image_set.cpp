@@ -64,6 +64,7 @@ uint32_t ImageSet::addEmbedded(std::vector<uint8_t> bytes, const std::string& na
   const auto known = byPath_.find(path);
   if (known != byPath_.end() && known->second != kNone && hash(known->second) == entry->hash) return known->second;
   entry->image.path = path;
+  entry->image.insideModel = true;
   return byPath_[path] = insert(std::move(*entry));
 }
 

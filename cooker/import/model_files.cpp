@@ -116,7 +116,7 @@ std::optional<std::string> ModelFiles::spellingOf(const std::string& folder, con
 
 std::shared_ptr<ByteSource> ModelFiles::open(const fs::path& path) {
   tried_.insert(folder_ / path);
-  return openRegular(folder_ / path, inQuotes(utf8FromPath(path)));
+  return openRegular(folder_ / path, inQuotes(utf8FromPath((folder_ / path).lexically_normal())));
 }
 
 std::string ModelFiles::relativePath(const fs::path& path) const {

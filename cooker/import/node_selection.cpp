@@ -49,6 +49,13 @@ Flags applyPatterns(const std::vector<SceneNode>& nodes, const CookSettings& set
     const auto matches = [&](const SceneNode& node) { return matchesPattern(pattern, node.name); };
     if (std::ranges::none_of(nodes, matches)) log.note("no node's name matches {}", pattern);
   }
+  // One that matches nothing is usual, since it serves a whole folder.
+  for (const std::string& pattern : settings.excludeNodes) {
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      if (wanted[i] && matchesPattern(lowerCase(pattern), lowerCase(nodes[i].name)))
+        log.note("kept {}, which an exclude pattern matches in another letter case", nodes[i].name);
+    }
+  }
   return wanted;
 }
 

@@ -53,7 +53,7 @@ std::vector<uint8_t> packAsset(PackInput input) {
 
   for (SourceImage& image : input.images) {
     asset.images.push_back({image.path, image.mimeType, checksum(image.bytes)});
-    if (!input.embedImages) continue;
+    if (!input.embedImages && !image.insideModel) continue;
     asset.images.back().blob = static_cast<uint32_t>(blobs.size());
     blobs.push_back(std::move(image.bytes));
   }

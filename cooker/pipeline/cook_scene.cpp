@@ -56,6 +56,16 @@ std::vector<MeshDag> buildMeshes(std::vector<SourceMesh>& meshes, const CookMate
   return dags;
 }
 
+/// A precision in the wrong unit leaves a lump that passes every check.
+void warnOfCoarseGrids(std::span<const MeshDag> meshes, std::vector<std::string>& warnings) {
+  for (const MeshDag& dag : meshes) {
+    if (dag.snappedTriangles == 0 || 2 * dag.snappedTriangles >= dag.modelTriangles) continue;
+    warnings.push_back("mesh \"" + dag.name + "\" keeps " + std::to_string(dag.snappedTriangles) + " of its " +
+                       std::to_string(dag.modelTriangles) +
+                       " triangles on the position grid; use a finer precision, which is in metres");
+  }
+}
+
 void dropEmptyMeshes(PackInput& input, std::vector<std::string>& warnings) {
   std::vector<uint32_t> numbers;
   uint32_t kept = 0;
@@ -87,6 +97,7 @@ CookedAsset cookScene(SourceScene scene, const CookSettings& settings, const Coo
     cooked.warnings = materials.palette.warnings();
     PackInput input{buildMeshes(scene.meshes, materials, settings, progress), std::move(scene.placements),
                     materials.materials, std::move(scene.images), settings.embedImages};
+    if (settings.precisionMetres > 0) warnOfCoarseGrids(input.meshes, cooked.warnings);
     dropEmptyMeshes(input, cooked.warnings);
     progress.tell("pack", kBuildEnds);
     cooked.bytes = packAsset(std::move(input));

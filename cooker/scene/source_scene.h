@@ -28,6 +28,7 @@ struct SourceImage {
   std::string path;  ///< As Image::path.
   std::string mimeType;
   std::vector<uint8_t> bytes;  ///< The file as it came.
+  bool insideModel = false;    ///< Its path is made up, and no file has it.
 };
 
 struct SourceScene {

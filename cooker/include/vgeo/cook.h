@@ -29,7 +29,7 @@ struct CookSettings {
   bool foliage = true;      ///< Let leaf cards and voxel stand-ins compete with edge collapses.
   bool joinPlants = true;   ///< With `foliage`, cook a plant that was exported as one mesh a material as one mesh.
   bool merge = false;       ///< Cook all placed meshes as one.
-  bool embedImages = true;  ///< Else the file holds each image's path and hash alone.
+  bool embedImages = true;  ///< Else an image with a file of its own is stored as its path and hash alone.
   /// Patterns for node names. A match covers the node's descendants. No includes means every node; excludes win.
   std::vector<std::string> includeNodes;
   std::vector<std::string> excludeNodes;

@@ -68,6 +68,8 @@ TEST_F(Nodes, PatternsCoverDescendantsAndExcludesWin) {
   settings.includeNodes = {"h*"};
   settings.excludeNodes = {"d??r"};
   EXPECT_THAT(placed(), ElementsAre("house", "roof"));
+  settings.excludeNodes = {"ROOF"};
+  EXPECT_THAT(read(file).notes, testing::Contains(HasSubstr("kept \"roof\"")));
   settings.includeNodes = {"hose"};
   EXPECT_THAT(refusal(file), AllOf(HasSubstr("no triangles"), HasSubstr("no node's name matches \"hose\"")));
 }
@@ -182,7 +184,7 @@ TEST_F(Materials, AnOpacityImageMakesAMaterialMaskedAndLaterOverridesWin) {
     EXPECT_THAT(imported.notes, ElementsAre("no material's name matches \"bark\""));
   }
   settings.materials = {{.pattern = "*", .opacityImage = "lost.png"}};
-  EXPECT_THAT(refusal(file), HasSubstr("\"lost.png\" does not exist"));
+  EXPECT_THAT(refusal(file), HasSubstr("/lost.png\" does not exist"));
 }
 
 TEST_F(Materials, ATextureWithoutItsUvSetGetsOneAndAWarning) {
