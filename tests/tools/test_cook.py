@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import cook, outputs, statuses, vgcook, vgcook_json, write, write_model, write_png
+from harness import BIN, cook, outputs, run, statuses, vgcook, vgcook_json, write, write_model, write_png
 
 
 def test_a_folder_is_mirrored_and_one_bad_model_fails_alone() -> None:
@@ -61,6 +61,7 @@ def test_a_name_that_is_not_utf8_cooks_and_stays_unchanged() -> None:
     [
         [],
         ["a.gltf", "--foliage", "maybe"],
+        ["a.gltf", "--merge=maybe"],
         ["a.gltf", "--precision", "nan"],
         ["a.gltf", "-j", "-1"],
         ["a.gltf", "--max-size", "big"],
@@ -107,7 +108,7 @@ def test_flags_override_the_config_and_both_reach_the_cooker() -> None:
     assert (info["materials"][0]["alpha_mode"], info["images"][0]["embedded"]) == ("mask", True)
 
     materials = ["--alpha-mode", "soil=blend", "--double-sided", "*=on"]
-    vgcook("art", "-o", "out", "--no-lock-border", "--precision", "0.0005", "--images", "reference", *materials)
+    vgcook("art", "-o", "out", "--lock-border=off", "--precision", "0.0005", "--images", "reference", *materials)
     info = vgcook_json("info", "out/tile.vgeo")
     assert (info["meshes"][0]["border_locked"], info["meshes"][0]["grid_step"]) == (False, 2**-11)
     assert (info["materials"][0]["alpha_mode"], info["materials"][0]["double_sided"]) == ("blend", True)
@@ -143,6 +144,34 @@ def test_warnings_fail_an_asset_even_when_it_is_up_to_date_or_cached() -> None:
     assert "lost.png" in vgcook("a.gltf", "--warnings-as-errors", expect=1).stderr
     vgcook("a.gltf", "-o", "out", "--cache", "cache", "--warnings-as-errors", expect=1)
     assert not Path("out/a.vgeo").exists()
+
+
+def test_a_switch_keeps_its_value_on_the_way_to_a_farm() -> None:
+    write_model("a.gltf")
+    for switches, locked in ((["--lock-border=off"], False), (["--lock-border=off", "--lock-border"], True)):
+        vgcook("a.gltf", *vgcook_json("a.gltf", "--dry-run", *switches)["asset_arguments"])
+        assert vgcook_json("info", "a.vgeo")["meshes"][0]["border_locked"] == locked
+
+
+def test_a_precision_that_ruins_a_mesh_gets_a_warning() -> None:
+    write_model("a.gltf")
+    assert cook("a.gltf", "--precision", 0.125)["a"]["warnings"] == []
+    assert "of its 128 triangles" in cook("a.gltf", "--precision", 0.5)["a"]["warnings"][0]
+
+
+def test_an_image_with_no_file_of_its_own_stays_in_the_asset() -> None:
+    run(BIN / "vgsamples", "art", "--sample", "rock", "--triangles", 200, "--texture-size", 4)
+    vgcook("art", "--images", "reference")
+    assert {image["embedded"] for image in vgcook_json("info", "art/rock.vgeo")["images"]} == {True}
+
+
+def test_finding_no_model_fails_a_strict_build_before_it_prunes() -> None:
+    write_model("art/a.gltf")
+    vgcook("art", "-o", "out")
+    Path("art/a.gltf").unlink()
+    assert "no models" in vgcook("art", "-o", "out").stderr
+    assert "no models" in vgcook_json("art", "-o", "out", "--prune", "--warnings-as-errors", expect=1)["error"]
+    assert outputs("out")
 
 
 def test_a_dry_run_writes_nothing() -> None:

@@ -62,7 +62,16 @@ def test_a_worker_killed_midway_changes_no_byte(start: Start) -> None:
     # The victim hangs in its second cook, and the other starts none before that.
     victim = start_worker(start, address, wrapper("victim", "[ -e once ] && touch twice && sleep 300; touch once"))
     start_worker(start, address, wrapper("survivor", "until [ -e twice ]; do sleep 0.05; done"))
-    options = ("--no-lock-border", "--lock-border", "--cache", "cache", "--scheduler", address, "--json")
+    options = (
+        "--lock-border=off",
+        "--lock-border",
+        "--merge=off",
+        "--cache",
+        "cache",
+        "--scheduler",
+        address,
+        "--json",
+    )
     driver = start(*FARM, "art", "-o", "out", *options, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     wait_until(Path("twice").exists)
     os.killpg(victim.pid, signal.SIGKILL)
@@ -140,6 +149,7 @@ def test_a_cluster_with_tls_is_joined_with_its_certificate(start: Start) -> None
     _, address = start_scheduler(start, "--protocol", "tls", *tls)
     start_worker(start, address, VGCOOK, "--protocol", "tls", *tls)
     assert address.startswith("tls://127.0.0.1")
+    assert "give --tls-ca-file" in farm("art", "--scheduler", address, expect=1)["error"]
     assert {asset["status"] for asset in farm("art", "--scheduler", address, *tls)["assets"]} == {"cooked"}
 
 

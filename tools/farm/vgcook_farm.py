@@ -284,7 +284,9 @@ def connect(options: argparse.Namespace) -> Iterator[Any]:
             try:
                 client = dask.Client(options.scheduler, security=tls)
             except (OSError, ValueError, RuntimeError, TypeError) as error:
-                raise FarmError(f"can't join the scheduler at {options.scheduler}: {error}") from None
+                lacks_tls = options.scheduler.startswith("tls://") and tls is None
+                cause = "give --tls-ca-file and --tls-cert" if lacks_tls else error
+                raise FarmError(f"can't join the scheduler at {options.scheduler}: {cause}") from None
         else:
             # Dask opens HTTP ports even with no dashboard, and on every interface unless it is given an address.
             # Its workers can be threads, since all the work happens in vgcook's processes.
@@ -371,6 +373,9 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
         (options.tls_ca_file, options.tls_cert, options.scheduler)
     ):
         parser.error("TLS needs --scheduler, --tls-ca-file and --tls-cert")
+    for file in filter(None, (options.tls_ca_file, options.tls_cert, options.tls_key)):
+        if not os.path.isfile(file):
+            parser.error(f"{file}: no such file")
     program = shutil.which(options.vgcook)
     if program is None:
         parser.error(f"can't find the program {options.vgcook}; name it with --vgcook")

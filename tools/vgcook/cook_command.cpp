@@ -15,6 +15,8 @@ namespace fs = std::filesystem;
 /// The summary lists the failures and the slowest cooks. The log has a line for each of the rest.
 constexpr size_t kMostSummaryRows = 20;
 
+constexpr const char* kNoModels = "no models were found; vgcook reads glTF, GLB, FBX, OBJ, PLY and STL files";
+
 /// Tells people how the jobs go, on standard error.
 class CookLog {
  public:
@@ -87,7 +89,7 @@ std::string summaryTable(std::span<const Job> jobs, std::span<const Outcome> out
 }
 
 void printSummary(std::span<const Job> jobs, std::span<const Outcome> outcomes, bool dryRun, double seconds) {
-  if (jobs.empty()) return say("warning", "no models were found; vgcook reads glTF, GLB, FBX, OBJ, PLY and STL files");
+  if (jobs.empty()) return say("warning", kNoModels);
   std::fputs(summaryTable(jobs, outcomes).c_str(), stderr);
   const size_t restored = std::ranges::count_if(
       outcomes, [](const Outcome& outcome) { return outcome.fromCache && outcome.status == JobStatus::Cooked; });
@@ -133,6 +135,7 @@ int run(const CookCommand& command) {
   int exitCode = 0;
   try {
     plan = makePlan(command.batch.plan);
+    if (plan.jobs.empty() && command.batch.job.warningsAsErrors) throw std::runtime_error(kNoModels);
     outcomes = runJobs(plan.jobs, command.batch, log.observer());
     log.clear();
     if (interrupted()) throw std::runtime_error("interrupted; the next run goes on from here");

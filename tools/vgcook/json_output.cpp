@@ -151,7 +151,7 @@ void printExtractJson(const std::filesystem::path& output, uint64_t triangles, s
                       const std::vector<std::string>& warnings) {
   print({{"output", output.string()},
          {"triangles", triangles},
-         {"error_metres", errorMetres ? Json(*errorMetres) : Json()},
+         {"stated_error", errorMetres ? Json(*errorMetres) : Json()},
          {"warnings", warnings}});
 }
 

@@ -94,10 +94,14 @@ void addMaterialOptions(CLI::App& app, std::vector<MaterialOverride>& materials)
 void addSettingsOptions(CLI::App& app, SettingsSources& sources) {
   SettingsPatch& flags = sources.flags;
   const auto addSwitch = [&](const std::string& name, std::optional<bool>& value, const char* help) {
-    app.add_flag_callback("--" + name, [&value] { value = true; }, help)->trigger_on_parse();
-    app.add_flag_callback(
-           "--no-" + name, [&value] { value = false; }, "Undo a vgcook.toml's " + name)
-        ->trigger_on_parse();
+    const auto store = [&value](const std::string& text) {
+      if (!parseChoice(text, "on", "off", value) && !parseChoice(text, "true", "false", value))
+        throw CLI::ValidationError(inQuotes(text) + " is neither on nor off");
+    };
+    app.add_flag("--" + name)
+        ->description(help + std::string(" (=off undoes a vgcook.toml's)"))
+        ->each(store)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   };
   const auto addPatterns = [&](const char* name, std::optional<std::vector<std::string>>& patterns, const char* help) {
     addParsed(app, name, "PATTERN", help, [&patterns](const std::string& text) {
@@ -116,7 +120,8 @@ void addSettingsOptions(CLI::App& app, SettingsSources& sources) {
             "Cook a plant that has one mesh for each material as one mesh (default: on)",
             [&flags](const std::string& text) { return parseChoice(text, "on", "off", flags.joinPlants); });
   addSwitch("merge", flags.merge, "Cook all placed meshes as one, such as a tree with a node per branch");
-  addParsed(app, "--images", "embed|reference", "Embed images, or store only their paths and hashes (default: embed)",
+  addParsed(app, "--images", "embed|reference",
+            "Embed image files, or store only their paths and hashes (default: embed)",
             [&flags](const std::string& text) { return parseChoice(text, "embed", "reference", flags.embedImages); });
   addPatterns("--include-nodes", flags.includeNodes, "Cook only these nodes and their children; may be repeated");
   addPatterns("--exclude-nodes", flags.excludeNodes, "Leave out these nodes and their children; may be repeated");
@@ -193,19 +198,16 @@ void addCookOptions(CLI::App& app, CookCommand& cook) {
 
 /// Spells out the given options that bear on one asset by itself.
 std::vector<std::string> assetArguments(const CLI::App& app) {
-  // In the order of their last use, since of --merge and --no-merge the later one wins.
-  std::vector<const CLI::Option*> options = app.get_options();
-  const std::vector<CLI::Option*>& given = app.parse_order();
-  std::ranges::stable_sort(options, std::greater{}, [&](const CLI::Option* option) {
-    return std::find(given.rbegin(), given.rend(), option) - given.rbegin();
-  });
   std::vector<std::string> arguments;
-  for (const CLI::Option* option : options) {
+  for (const CLI::Option* option : app.get_options()) {
     const std::string& group = option->get_group();
     if (group != kSettings && group != kMaterials && group != kGates && group != kRunning) continue;
     for (const std::string& value : option->results()) {
-      arguments.push_back(option->get_name());
-      if (option->get_items_expected_max() > 0) arguments.push_back(value);
+      if (option->get_items_expected_max() == 0) {
+        arguments.push_back(option->get_name() + '=' + value);
+      } else {
+        arguments.insert(arguments.end(), {option->get_name(), value});
+      }
     }
   }
   return arguments;
