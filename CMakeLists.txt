@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.28)
-project(vgeo VERSION 1.0.0 DESCRIPTION "Virtual geometry for Vulkan engines" LANGUAGES C CXX)
+file(STRINGS formats/include/vgeo/version.h version REGEX "^#define VGEO_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(vgeo VERSION ${version} DESCRIPTION "Virtual geometry for Vulkan engines" LANGUAGES C CXX)
 
 option(VGEO_VULKAN "Build the Vulkan runtime" ON)
 option(VGEO_COOKER "Build the cooker, the tools and the samples" ${PROJECT_IS_TOP_LEVEL})

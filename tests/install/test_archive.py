@@ -111,3 +111,13 @@ def test_the_cut_library_needs_no_vulkan(prefix: Path, tmp_path: Path) -> None:
     )
     build_project(tmp_path, tmp_path / "build", prefix, "-DCMAKE_DISABLE_FIND_PACKAGE_Vulkan=ON")
     run(tmp_path / "build/server")
+
+
+def test_a_build_that_only_cooks_needs_no_compiler_or_library(prefix: Path, work: Path, tmp_path: Path) -> None:
+    (tmp_path / "rock.glb").write_bytes((work / "models/rock.glb").read_bytes())
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.28)\nproject(art LANGUAGES NONE)\n"
+        "find_package(vgeo 1 REQUIRED COMPONENTS vgcook)\nvgeo_cook(art ALL MODELS rock.glb)\n"
+    )
+    build_project(tmp_path, tmp_path / "build", prefix, "-DCMAKE_DISABLE_FIND_PACKAGE_zstd=ON")
+    assert (tmp_path / "build/art/rock.vgeo").exists()

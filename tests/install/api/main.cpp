@@ -8,12 +8,15 @@
 #include <vgeo/quantise.h>
 #include <vgeo/scene.h>
 #include <vgeo/validate.h>
+#include <vgeo/version.h>
 
 #include <cstring>
 #include <iostream>
 #include <source_location>
 
 #include "host.h"
+
+static_assert(VGEO_VERSION_MAJOR == 1);
 
 namespace {
 
