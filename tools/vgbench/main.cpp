@@ -26,7 +26,7 @@ void describeInputs(CLI::App& command, Inputs& inputs) {
       ->excludes(files);
   command.add_option("--triangles", inputs.triangles, "About how many each sample has")->excludes(files);
   command.add_option("--seeds", inputs.seeds, "How many different meshes each sample gives")
-      ->check(CLI::PositiveNumber)
+      ->check(CLI::Range(1U, UINT32_MAX).description(""))
       ->excludes(files);
 }
 
@@ -47,7 +47,9 @@ void describeFrames(CLI::App& command, DrawOptions& options) {
       ->check(CLI::Range(1U, kMaxViewportPx).description(""))
       ->type_name("WxH")
       ->default_str("1920x1080");
-  command.add_option("--frames", options.frames, "Of the flight")->check(CLI::PositiveNumber)->capture_default_str();
+  command.add_option("--frames", options.frames, "Of the flight")
+      ->check(CLI::Range(1U, UINT32_MAX).description(""))
+      ->capture_default_str();
   command.add_option("--threshold", frame.selection.thresholdPx, "In pixels")
       ->check(CLI::NonNegativeNumber)
       ->capture_default_str();
@@ -66,10 +68,10 @@ void describeFrames(CLI::App& command, DrawOptions& options) {
       ->check(CLI::Range(1, 1 << 20))
       ->capture_default_str();
   command.add_option("--max-triangles", frame.maxTriangles, "A larger cut is coarsened")
-      ->check(CLI::PositiveNumber)
+      ->check(CLI::Range(1U, UINT32_MAX).description(""))
       ->capture_default_str();
   command.add_option("--max-clusters", frame.maxClusters, "Likewise")
-      ->check(CLI::PositiveNumber)
+      ->check(CLI::Range(1U, UINT32_MAX).description(""))
       ->capture_default_str();
   command.add_option("--device", options.gpu.deviceName, "Part of the name of the Vulkan device to use");
   command.add_flag("--validate", options.gpu.validation, "Use the Vulkan validation layer, and fail on any message");
@@ -78,7 +80,7 @@ void describeFrames(CLI::App& command, DrawOptions& options) {
 void describeField(CLI::App& command, DrawOptions& options) {
   FieldOptions& field = options.field;
   command.add_option("--instances", field.instances, "In a square field. The camera circles a single one")
-      ->check(CLI::PositiveNumber)
+      ->check(CLI::Range(1U, UINT32_MAX).description(""))
       ->capture_default_str();
   command.add_option("--spacing", field.spacing, "Between neighbours, in model widths")
       ->check(CLI::PositiveNumber)
@@ -155,7 +157,7 @@ int run(int argc, char** argv) {
       ->allow_extra_args(false);
   for (CLI::App* command : {cooking, decoding}) {
     command->add_option("--repeats", cook.repeats, "The fastest counts")
-        ->check(CLI::PositiveNumber)
+        ->check(CLI::Range(1U, UINT32_MAX).description(""))
         ->capture_default_str();
   }
   for (CLI::App* command : app.get_subcommands({}))
