@@ -22,8 +22,9 @@ void Workers::submit(std::function<void()> job) {
   } else if (threads_.empty()) {
     job();
   } else {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     queue_.push_back(std::move(job));
+    lock.unlock();  // Else the worker wakes only to wait for it, and the frame pays for waking it twice.
     wake_.notify_one();
   }
 }
