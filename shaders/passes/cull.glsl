@@ -139,8 +139,8 @@ void want(Placed placed, uint index, VgeoNode group, float errorPx) {
   Nodes groups = Nodes(meshOf(placed).groups);
   if (atomicMax(groups.at[index].priority, priority) != 0u) return;
   Wants wants = Wants(view.wants);
-  uint place = atomicAdd(wants.list.count, 1u);
-  if (place < view.maxWants) {
+  uint place = atomicAdd(wants.counts.all, 1u);
+  if (place < VGEO_MAX_WANTS) {
     wants.at[place] = VgeoWant(placed.mesh.x, placed.mesh.y, index, 0.0);
   } else {
     atomicExchange(groups.at[index].priority, 0u);

@@ -6,18 +6,21 @@ layout(local_size_x = VGEO_PASS_THREADS) in;
 layout(push_constant) uniform Push {
   uvec2 wanted;
   uvec2 readback;
-  uint capacity;
+  uint frame;
 };
 
 void main() {
-  uint count = min(Wants(wanted).list.count, capacity);
-  if (gl_GlobalInvocationID.x == 0u) Wants(readback).list.count = count;
+  Wants wants = Wants(wanted);
+  uint count = min(wants.counts.all, VGEO_MAX_WANTS);
   for (uint index = gl_GlobalInvocationID.x; index < count; index += gl_NumWorkGroups.x * VGEO_PASS_THREADS) {
-    VgeoWant want = Wants(wanted).at[index];
+    VgeoWant want = wants.at[index];
     Mesh mesh = Mesh(uvec2(want.assetIndex, want.assetGeneration));
     Nodes groups = Nodes(mesh.m.groups);
     float priority = uintBitsToFloat(atomicExchange(groups.at[want.group].priority, 0u));
-    if ((groups.at[want.group].bits & VGEO_GROUP_RESIDENT) != 0u) priority = -priority;
-    Wants(readback).at[index] = VgeoWant(mesh.m.assetIndex, mesh.m.assetGeneration, want.group, priority);
+    bool absent = (groups.at[want.group].bits & VGEO_GROUP_RESIDENT) == 0u;
+    if (absent) atomicAdd(wants.counts.absent, 1u);
+    bool urgent = absent || (mesh.m.assetIndex + want.group + frame) % VGEO_FRAMES_PER_REPORT == 0u;
+    uint place = urgent ? atomicAdd(wants.counts.urgent, 1u) : VGEO_MAX_WANTS - 1u - atomicAdd(wants.counts.others, 1u);
+    Wants(readback).at[place] = VgeoWant(mesh.m.assetIndex, mesh.m.assetGeneration, want.group, priority);
   }
 }

@@ -17,7 +17,7 @@ WRITABLE(16) Visibles { VgeoVisible at[]; };
 WRITABLE(4) Words { uint at[]; };
 WRITABLE(8) Pairs { uvec2 at[]; };
 WRITABLE(16) Wants {
-  VgeoList list;
+  VgeoWantCounts counts;
   VgeoWant at[];
 };
 

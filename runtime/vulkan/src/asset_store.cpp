@@ -241,21 +241,21 @@ Status AssetStore::setDrawDistance(AssetId id, uint32_t mesh, float metres) {
   return {};
 }
 
-void AssetStore::want(std::span<const VgeoWant> wants, uint64_t frame) {
+void AssetStore::want(const VgeoWantCounts& counts, std::span<const VgeoWant> wants) {
+  const auto report = [&](std::span<const VgeoWant> some) {
+    for (const VgeoWant& want : some)
+      streamer_.want({want.assetIndex, want.assetGeneration}, want.group, want.priority);
+  };
+  report(wants.first(std::min<size_t>(counts.urgent, wants.size())));
   // Streaming needs to know what is in use only to choose what to evict. While the pool has ample room for all that is
-  // absent, each resident group is reported now and then, which keeps the order of last use and little else.
+  // absent, the others aren't even read, so that a frame's cost doesn't grow with the meshes in view.
   constexpr uint64_t kRoomyShare = 4;
   constexpr uint64_t kPagesPerAbsentGroup = 4;
-  constexpr uint32_t kFramesPerReport = 32;
-  const auto isResident = [](const VgeoWant& want) { return std::signbit(want.priority); };
   const StreamingStats stats = streamer_.stats();
-  const uint64_t absent = wants.size() - std::ranges::count_if(wants, isResident);
-  const uint64_t needed = stats.residentBytes + (stats.loadingPages + absent * kPagesPerAbsentGroup) * VGEO_PAGE_BYTES;
+  const uint64_t needed =
+      stats.residentBytes + (stats.loadingPages + counts.absent * kPagesPerAbsentGroup) * VGEO_PAGE_BYTES;
   const bool roomy = stats.loadingAssets == 0 && needed + stats.poolBytes / kRoomyShare < stats.poolBytes;
-  for (const VgeoWant& want : wants) {
-    if (roomy && isResident(want) && (want.assetIndex + want.group + frame) % kFramesPerReport != 0) continue;
-    streamer_.want({want.assetIndex, want.assetGeneration}, want.group, std::abs(want.priority));
-  }
+  if (!roomy) report(wants.last(std::min<size_t>(counts.others, wants.size())));
 }
 
 Status AssetStore::uploadPage(const StreamingUpdate::Upload& page, Uploader& uploader) {

@@ -52,7 +52,7 @@ class AssetStore {
   Status setDrawDistance(AssetId id, uint32_t mesh, float metres);
 
   /// Hands streaming what the views of a frame wanted.
-  void want(std::span<const VgeoWant> wants, uint64_t frame);
+  void want(const VgeoWantCounts& counts, std::span<const VgeoWant> wants);
   /// Once a frame: lets streaming decide, and uploads its pages and all edits.
   Status update(Uploader& uploader);
 

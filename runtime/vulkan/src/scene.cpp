@@ -9,9 +9,7 @@
 namespace vgeo {
 namespace {
 
-/// Groups that the views of one frame may want: about 200 million triangles. Any beyond wait for a later frame.
-constexpr uint32_t kMaxWants = 1 << 17;
-constexpr uint64_t kWantListBytes = sizeof(VgeoList) + kMaxWants * sizeof(VgeoWant);
+constexpr uint64_t kWantListBytes = sizeof(VgeoWantCounts) + VGEO_MAX_WANTS * sizeof(VgeoWant);
 constexpr uint32_t kFeedbackGroups = 32;
 constexpr uint32_t kMaxFramesInFlight = 16;
 
@@ -68,8 +66,8 @@ struct Scene::State {
       const uint64_t slot = ++collectedFrame % endedFrames.size();
       if (endedFrames[slot] != collectedFrame) continue;
       const auto* list = static_cast<const std::byte*>(wantsReadback.mapped) + slot * kWantListBytes;
-      const uint32_t count = std::min(reinterpret_cast<const VgeoList*>(list)->count, kMaxWants);
-      assets.want({reinterpret_cast<const VgeoWant*>(list + sizeof(VgeoList)), count}, collectedFrame);
+      assets.want(*reinterpret_cast<const VgeoWantCounts*>(list),
+                  {reinterpret_cast<const VgeoWant*>(list + sizeof(VgeoWantCounts)), VGEO_MAX_WANTS});
       for (const ViewSlot& view : views) {
         if (view.view) view.view->collect(collectedFrame);
       }
@@ -78,7 +76,7 @@ struct Scene::State {
 
   Status upload(VkCommandBuffer cmd) {
     context.barrier(cmd, kEverything, kTransferAndCompute);
-    context.vk.CmdFillBuffer(cmd, wants.handle, 0, sizeof(VgeoList), 0);
+    context.vk.CmdFillBuffer(cmd, wants.handle, 0, sizeof(VgeoWantCounts), 0);
     uploader->begin();
     VGEO_TRY(assets.update(*uploader));
     VGEO_TRY(instances.update(cmd, *uploader));
@@ -229,7 +227,6 @@ Status Scene::select(VkCommandBuffer cmd, ViewId viewId, const Selection& select
   VGEO_TRY(described);
   s.instances.describe(*described);
   described->wants = s.wants.address;
-  described->maxWants = kMaxWants;
   VGEO_TRY(view->prepare(selection, *described));
   ViewPasses(s.context, s.pipelines, *view, cmd).select(selection.hostDepth, s.treePasses);
   return {};
@@ -267,10 +264,15 @@ void Scene::endFrame(VkCommandBuffer cmd) {
     if (slot.view && slot.view->isSelected()) slot.view->mark(cmd, Moment::FrameEnd);
   }
   // Every select ends with a barrier, so the wants are whole.
-  const VkDeviceAddress readback = s.wantsReadback.address + s.context.frameSlot() * kWantListBytes;
-  s.pipelines.bind(cmd, Pass::Feedback, {s.wants.address, readback, kMaxWants});
+  const VkBufferCopy counts{0, s.context.frameSlot() * kWantListBytes, sizeof(VgeoWantCounts)};
+  s.pipelines.bind(
+      cmd, Pass::Feedback,
+      {s.wants.address, s.wantsReadback.address + counts.dstOffset, static_cast<uint32_t>(s.context.frame())});
   s.context.vk.CmdDispatch(cmd, kFeedbackGroups, 1, 1);
-  s.context.barrier(cmd, kCompute, kHostRead);
+  // Counted in the device's own memory, where atomics are quick.
+  s.context.barrier(cmd, kCompute, kTransferAndCompute);
+  s.context.vk.CmdCopyBuffer(cmd, s.wants.handle, s.wantsReadback.handle, 1, &counts);
+  s.context.barrier(cmd, kTransferAndCompute, kHostRead);
   s.endedFrames[s.context.frameSlot()] = s.context.frame();
 }
 

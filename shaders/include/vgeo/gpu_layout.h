@@ -215,7 +215,7 @@ struct VgeoView {
   VgeoUint maxCandidates;
   VgeoUint maxNodes;
   VgeoUint maxTiles;
-  VgeoUint maxWants;
+  VgeoUint unused;
   VgeoAddress cells;
   VgeoAddress visibleCells;
   VgeoAddress nodes;  // Two lists of maxNodes, used in turn.
@@ -285,13 +285,25 @@ struct VgeoFigures {
   VgeoUint thresholdMoving;
 };
 
-// A list of these, after a VgeoList, is what the frame's views wanted. On the GPU the first two words are the address
-// of the VgeoMesh.
+// What the frame's views wanted: this, then an array of VgeoWant. In the CPU's copy the urgent ones start the array,
+// and the others end it.
+struct VgeoWantCounts {
+  VgeoUint all;
+  VgeoUint absent;
+  VgeoUint urgent;
+  VgeoUint others;
+};
+// About 200 million triangles. Any beyond wait for a later frame.
+#define VGEO_MAX_WANTS 131072u
+// A resident group is urgent once in so many frames, which keeps the order of last use.
+#define VGEO_FRAMES_PER_REPORT 128u
+
+// On the GPU the first two words are the address of the VgeoMesh.
 struct VgeoWant {
   VgeoUint assetIndex;
   VgeoUint assetGeneration;
   VgeoUint group;
-  float priority;  // Negative if the group is resident.
+  float priority;
 };
 
 // A small write from staging memory to a table.
