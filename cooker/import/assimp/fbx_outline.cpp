@@ -149,7 +149,10 @@ void walkText(std::string_view file, FbxOutline& outline) {
         checkLimit("the record at byte " + std::to_string(at), open.size(), kMaxNesting, "levels of nesting");
     } else if (c == '}') {
       if (!open.empty()) {
-        if (!open.back().key.empty()) addWhole(open.back(), {open.back().key.data(), file.data() + end}, outline);
+        if (const std::string_view key = open.back().key; !key.empty()) {
+          const auto start = static_cast<size_t>(key.data() - file.data());
+          addWhole(open.back(), file.substr(start, end - start), outline);
+        }
         open.pop_back();
       }
     } else if (kSeparators.find(c) == std::string_view::npos) {
