@@ -52,9 +52,22 @@ inline size_t wrapTexel(float coordinate, Wrap wrap, uint32_t size) {
              : 0;
 }
 
+inline size_t texelIndex(const Bitmap& bitmap, const Texture& texture, glm::vec2 uv) {
+  return wrapTexel(uv.y, texture.wrapV, bitmap.height) * bitmap.width + wrapTexel(uv.x, texture.wrapU, bitmap.width);
+}
+
 inline const uint8_t* texelAt(const Bitmap& bitmap, const Texture& texture, glm::vec2 uv) {
-  return &bitmap.rgba[4 * (wrapTexel(uv.y, texture.wrapV, bitmap.height) * bitmap.width +
-                           wrapTexel(uv.x, texture.wrapU, bitmap.width))];
+  return &bitmap.rgba[4 * texelIndex(bitmap, texture, uv)];
+}
+
+std::vector<bool> findShownTexels(const Bitmap& bitmap) {
+  std::vector<bool> shown(bitmap.rgba.size() / 4);
+  for (size_t i = 0; i < shown.size(); ++i) shown[i] = bitmap.rgba[4 * i + 3] != 0;
+  return shown;
+}
+
+bool hidesClearTexels(const Material& m) {
+  return m.alphaMode == AlphaMode::Blend || (m.alphaMode == AlphaMode::Mask && m.alphaCutoff > 0);
 }
 
 glm::vec4 linear(const uint8_t* texel) {
@@ -77,7 +90,8 @@ std::array<glm::vec2, 3> textureUvs(const SourceMesh& mesh, size_t triangle, con
 
 struct Palette::State {
   std::vector<Material> materials;
-  std::vector<Bitmap> bitmaps;  ///< Empty where nothing reads the image, or it can't be decoded.
+  std::vector<Bitmap> bitmaps;                 ///< Empty where nothing reads the image, or it can't be decoded.
+  std::vector<std::vector<bool>> shownTexels;  ///< For each bitmap. Unlike the texels, these stay in the cache.
   std::vector<std::string> warnings;
 
   [[nodiscard]] const Bitmap* bitmapOf(const Texture& texture) const {
@@ -86,7 +100,8 @@ struct Palette::State {
 };
 
 Palette::Palette(const std::vector<Material>& materials, const std::vector<SourceImage>& images)
-    : state_(std::make_unique<State>(State{materials, std::vector<Bitmap>(images.size())})) {
+    : state_(std::make_unique<State>(
+          State{materials, std::vector<Bitmap>(images.size()), std::vector<std::vector<bool>>(images.size())})) {
   std::vector<uint8_t> wanted(images.size());
   for (const Material& material : materials) {
     for (const uint32_t image : {material.baseColourTexture.image, material.opacityTexture.image}) {
@@ -98,6 +113,7 @@ Palette::Palette(const std::vector<Material>& materials, const std::vector<Sourc
     if (wanted[i] == 0) return;
     if (Result<Bitmap> bitmap = decodeImage(images[i].bytes)) {
       state_->bitmaps[i] = shrink(*std::move(bitmap));
+      state_->shownTexels[i] = findShownTexels(state_->bitmaps[i]);
     } else {
       faults[i] = "image \"" + images[i].path + "\" can't be decoded (" + bitmap.error().message +
                   "), so coarse levels take it for white and opaque; save it as PNG, JPEG, WebP or TGA";
@@ -132,8 +148,7 @@ glm::vec4 Palette::shade(const Corners& corners, glm::vec2 weights) const {
   if (const Bitmap* base = state_->bitmapOf(m.baseColourTexture)) {
     const uint8_t* texel = texelAt(*base, m.baseColourTexture, interpolate(corners.baseUvs, weights));
     // Most of a leaf card is clear.
-    if (texel[3] == 0 && (m.alphaMode == AlphaMode::Blend || (m.alphaMode == AlphaMode::Mask && m.alphaCutoff > 0)))
-      return glm::vec4(0);
+    if (texel[3] == 0 && hidesClearTexels(m)) return glm::vec4(0);
     colour = linear(texel);
   }
   colour *= corners.evenlyColoured ? corners.colours[0] : interpolate(corners.colours, weights);
@@ -144,6 +159,16 @@ glm::vec4 Palette::shade(const Corners& corners, glm::vec2 weights) const {
   }
   if (m.alphaMode == AlphaMode::Mask) return {glm::vec3(colour), colour.a >= m.alphaCutoff ? 1 : 0};
   return {glm::vec3(colour), std::clamp(colour.a, 0.F, 1.F)};
+}
+
+std::span<Fragment> Palette::dropClear(const Corners& corners, std::span<Fragment> fragments) const {
+  const Material& m = material(corners.material);
+  const Bitmap* base = state_->bitmapOf(m.baseColourTexture);
+  if (base == nullptr || !hidesClearTexels(m)) return fragments;
+  const std::vector<bool>& shown = state_->shownTexels[m.baseColourTexture.image];
+  return keepFragments(fragments, [&](const Fragment& f) {
+    return shown[texelIndex(*base, m.baseColourTexture, interpolate(corners.baseUvs, f.weights))];
+  });
 }
 
 glm::vec4 Palette::shade(const SourceMesh& mesh, size_t triangle, glm::vec2 weights) const {

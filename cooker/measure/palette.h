@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "measure/fragment.h"
 #include "scene/source_scene.h"
 
 namespace vgeo {
@@ -30,6 +31,8 @@ class Palette {
   };
   [[nodiscard]] Corners cornersOf(const SourceMesh& mesh, size_t triangle) const;
   [[nodiscard]] glm::vec4 shade(const Corners& corners, glm::vec2 weights) const;
+  /// Leaves out those on a clear texel of the base-colour image, which is quicker than shading each.
+  [[nodiscard]] std::span<Fragment> dropClear(const Corners& corners, std::span<Fragment> fragments) const;
 
   /// The factor times the mean of the base-colour image's opaque texels.
   [[nodiscard]] glm::vec3 meanColour(uint32_t material) const;

@@ -45,11 +45,15 @@ std::pair<int64_t, int64_t> narrowRow(const std::array<Edge, 3>& edges, int64_t 
   return {left, right};
 }
 
-struct Layer {
+struct Look {
+  glm::vec4 colour{0};
+  glm::vec3 normal{0};
+};
+
+struct ClearLayer {
   uint32_t subsample;
   float depth;
-  glm::vec4 colour;
-  glm::vec3 normal;
+  Look look;
 };
 
 Corners3 cornersOf(const SourceMesh& mesh, const std::vector<glm::vec3>& values, size_t t) {
@@ -58,30 +62,46 @@ Corners3 cornersOf(const SourceMesh& mesh, const std::vector<glm::vec3>& values,
 
 /// The nearest opaque surface at each subsample, and every partly opaque one in front of it.
 struct Layers {
-  std::vector<float> depths;  ///< Of `opaque`, apart, since most fragments need nothing else.
-  std::vector<Layer> opaque;
-  std::vector<Layer> clear;
+  explicit Layers(size_t subsamples) : depths(subsamples, kRootError), places(subsamples), looks(1) {}
+
+  /// Adds an empty one if there was none.
+  Look& opaqueAt(uint32_t subsample) {
+    if (places[subsample] == 0) {
+      places[subsample] = static_cast<uint32_t>(looks.size());
+      looks.emplace_back();
+    }
+    return looks[places[subsample]];
+  }
+
+  std::vector<float> depths;
+  std::vector<uint32_t> places;  ///< Into `looks`, whose first is the empty one: most of a plant's picture is empty.
+  std::vector<Look> looks;
+  std::vector<ClearLayer> clear;
 };
 
 void drawTriangle(const SourceMesh& mesh, const Palette& palette, size_t t, TriangleScanner& scanner, Layers& layers) {
   const Corners3 p = cornersOf(mesh, mesh.positions, t);
-  const auto fragments = scanner.scan(p);
-  const auto isVisible = [&](const Fragment& f) { return f.depth < layers.depths[f.subsample]; };
-  if (std::ranges::none_of(fragments, isVisible)) return;
+  std::span<Fragment> fragments =
+      keepFragments(scanner.scan(p), [&](const Fragment& f) { return f.depth < layers.depths[f.subsample]; });
+  if (fragments.empty()) return;
   const bool front = scanner.facesEye(p);
   if (!front && !palette.material(mesh.materials[t]).doubleSided) return;
 
   const Palette::Corners corners = palette.cornersOf(mesh, t);
+  fragments = palette.dropClear(corners, fragments);
+  if (fragments.empty()) return;
   const glm::vec3 faceNormal = normalisedOr(areaVector(p), {});
   const Corners3 normals = mesh.normals.empty() ? Corners3{} : cornersOf(mesh, mesh.normals, t);
   for (const Fragment& f : fragments) {
-    if (!isVisible(f)) continue;
     const glm::vec4 colour = palette.shade(corners, f.weights);
     if (colour.a <= 0) continue;
-    const Layer layer{f.subsample, f.depth, colour,
-                      normalisedOr(interpolate(normals, f.weights), faceNormal) * (front ? 1.F : -1.F)};
-    if (colour.a >= 1) layers.depths[f.subsample] = f.depth;
-    (colour.a >= 1 ? layers.opaque[f.subsample] : layers.clear.emplace_back()) = layer;
+    const Look look{colour, normalisedOr(interpolate(normals, f.weights), faceNormal) * (front ? 1.F : -1.F)};
+    if (colour.a >= 1) {
+      layers.depths[f.subsample] = f.depth;
+      layers.opaqueAt(f.subsample) = look;
+    } else {
+      layers.clear.push_back({f.subsample, f.depth, look});
+    }
   }
 }
 
@@ -109,7 +129,7 @@ bool TriangleScanner::facesEye(const Corners3& corners) const {
   return glm::dot(normal, glm::dvec3(toEye_)) >= 0;
 }
 
-std::span<const Fragment> TriangleScanner::scan(const Corners3& corners) {
+std::span<Fragment> TriangleScanner::scan(const Corners3& corners) {
   // Subsample centres fall on whole numbers.
   const int64_t middle = (side_ - 1) * kOne / 2;
   std::array<Point, 3> p{};
@@ -153,27 +173,26 @@ std::span<const Fragment> TriangleScanner::scan(const Corners3& corners) {
 
 std::vector<Pixel> rasterise(const SourceMesh& mesh, const Palette& palette, const OrthoView& view) {
   const size_t side = size_t{view.side} * view.subsamples;
-  Layers layers{std::vector<float>(side * side, kRootError),
-                std::vector<Layer>(side * side, {0, kRootError, glm::vec4(0), glm::vec3(0)})};
+  Layers layers(side * side);
   TriangleScanner scanner(view);
   for (const auto& [depth, first] : runsFrontToBack(mesh, view.toEye)) {
     for (size_t t = first; t < std::min(first + kRunTriangles, mesh.triangleCount()); ++t)
       drawTriangle(mesh, palette, t, scanner, layers);
   }
 
-  std::erase_if(layers.clear, [&](const Layer& layer) { return layer.depth >= layers.opaque[layer.subsample].depth; });
-  std::ranges::stable_sort(layers.clear, std::greater(), &Layer::depth);
-  for (const Layer& layer : layers.clear) {
-    Layer& behind = layers.opaque[layer.subsample];
-    behind.colour += (glm::vec4(glm::vec3(layer.colour), 1) - behind.colour) * layer.colour.a;
-    behind.normal += (layer.normal - behind.normal) * layer.colour.a;
+  std::erase_if(layers.clear, [&](const ClearLayer& layer) { return layer.depth >= layers.depths[layer.subsample]; });
+  std::ranges::stable_sort(layers.clear, std::greater(), &ClearLayer::depth);
+  for (const auto& [subsample, depth, look] : layers.clear) {
+    Look& behind = layers.opaqueAt(subsample);
+    behind.colour += (glm::vec4(glm::vec3(look.colour), 1) - behind.colour) * look.colour.a;
+    behind.normal += (look.normal - behind.normal) * look.colour.a;
   }
 
   std::vector<Pixel> pixels(size_t{view.side} * view.side);
   const float share = 1 / static_cast<float>(view.subsamples * view.subsamples);
   for (uint32_t y = 0; y < side; ++y) {
     for (uint32_t x = 0; x < side; ++x) {
-      const Layer& layer = layers.opaque[y * side + x];
+      const Look& layer = layers.looks[layers.places[y * side + x]];
       if (layer.colour.a == 0) continue;
       Pixel& pixel = pixels[size_t{y / view.subsamples} * view.side + x / view.subsamples];
       pixel.albedo += glm::vec3(layer.colour) * share;

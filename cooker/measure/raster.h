@@ -25,13 +25,6 @@ struct Pixel {
 /// Top row first, with +Y up. Single-sided back faces are culled, and partly opaque layers are composited.
 std::vector<Pixel> rasterise(const SourceMesh& mesh, const Palette& palette, const OrthoView& view);
 
-/// Where a triangle covers the centre of a subsample.
-struct Fragment {
-  uint32_t subsample = 0;  ///< Row by row, in a square of side * subsamples.
-  float depth = 0;         ///< Lower is nearer the eye.
-  glm::vec2 weights{0};    ///< Of the triangle's second and third corner.
-};
-
 /// Turns triangles into fragments, with a fill rule that gives a shared edge's subsamples to one side.
 class TriangleScanner {
  public:
@@ -39,7 +32,7 @@ class TriangleScanner {
 
   [[nodiscard]] bool facesEye(const std::array<glm::vec3, 3>& corners) const;
   /// Valid until the next call. It scans front and back faces alike.
-  std::span<const Fragment> scan(const std::array<glm::vec3, 3>& corners);
+  std::span<Fragment> scan(const std::array<glm::vec3, 3>& corners);
 
  private:
   glm::vec3 centre_;
