@@ -45,6 +45,7 @@ endfunction()
 function(vgeo_add_program name)
   add_executable(${name} ${ARGN})
   vgeo_compile_options(${name})
+  target_compile_definitions(${name} PRIVATE VGEO_VERSION="${PROJECT_VERSION}")
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endfunction()
 

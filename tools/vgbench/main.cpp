@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "bench.h"
+#include "command_line.h"
 
 namespace vgeo::bench {
 namespace {
@@ -26,7 +27,7 @@ void describeInputs(CLI::App& command, Inputs& inputs) {
       ->excludes(files);
   command.add_option("--triangles", inputs.triangles, "About how many each sample has")->excludes(files);
   command.add_option("--seeds", inputs.seeds, "How many different meshes each sample gives")
-      ->check(CLI::Range(1U, UINT32_MAX).description(""))
+      ->check(atLeastOne())
       ->excludes(files);
 }
 
@@ -47,9 +48,7 @@ void describeFrames(CLI::App& command, DrawOptions& options) {
       ->check(CLI::Range(1U, kMaxViewportPx).description(""))
       ->type_name("WxH")
       ->default_str("1920x1080");
-  command.add_option("--frames", options.frames, "Of the flight")
-      ->check(CLI::Range(1U, UINT32_MAX).description(""))
-      ->capture_default_str();
+  command.add_option("--frames", options.frames, "Of the flight")->check(atLeastOne())->capture_default_str();
   command.add_option("--threshold", frame.selection.thresholdPx, "In pixels")
       ->check(CLI::NonNegativeNumber)
       ->capture_default_str();
@@ -68,11 +67,9 @@ void describeFrames(CLI::App& command, DrawOptions& options) {
       ->check(CLI::Range(1, 1 << 20))
       ->capture_default_str();
   command.add_option("--max-triangles", frame.maxTriangles, "A larger cut is coarsened")
-      ->check(CLI::Range(1U, UINT32_MAX).description(""))
+      ->check(atLeastOne())
       ->capture_default_str();
-  command.add_option("--max-clusters", frame.maxClusters, "Likewise")
-      ->check(CLI::Range(1U, UINT32_MAX).description(""))
-      ->capture_default_str();
+  command.add_option("--max-clusters", frame.maxClusters, "Likewise")->check(atLeastOne())->capture_default_str();
   command.add_option("--device", options.gpu.deviceName, "Part of the name of the Vulkan device to use");
   command.add_flag("--validate", options.gpu.validation, "Use the Vulkan validation layer, and fail on any message");
 }
@@ -80,7 +77,7 @@ void describeFrames(CLI::App& command, DrawOptions& options) {
 void describeField(CLI::App& command, DrawOptions& options) {
   FieldOptions& field = options.field;
   command.add_option("--instances", field.instances, "In a square field. The camera circles a single one")
-      ->check(CLI::Range(1U, UINT32_MAX).description(""))
+      ->check(atLeastOne())
       ->capture_default_str();
   command.add_option("--spacing", field.spacing, "Between neighbours, in model widths")
       ->check(CLI::PositiveNumber)
@@ -156,9 +153,7 @@ int run(int argc, char** argv) {
   cooking->add_option("--command", cook.commands, "A shell command to time too. $1 is the model's path")
       ->allow_extra_args(false);
   for (CLI::App* command : {cooking, decoding}) {
-    command->add_option("--repeats", cook.repeats, "The fastest counts")
-        ->check(CLI::Range(1U, UINT32_MAX).description(""))
-        ->capture_default_str();
+    command->add_option("--repeats", cook.repeats, "The fastest counts")->check(atLeastOne())->capture_default_str();
   }
   for (CLI::App* command : app.get_subcommands({}))
     command->add_flag("--json", json, "Print JSON in place of the table");

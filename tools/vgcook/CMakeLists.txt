@@ -1,7 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
 vgeo_add_program(vgcook console.cpp cook_command.cpp inspect_commands.cpp json_output.cpp main.cpp)
-target_compile_definitions(vgcook PRIVATE VGEO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(vgcook PRIVATE vgeo::batch vgeo::import vgeo::inspect vgeo::pipeline CLI11::CLI11
                                      nlohmann_json::nlohmann_json)
 # Parsing and printing take no time at all, and optimising their templates takes most of a minute.

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "command_line.h"
 #include "inspect/glb_writer.h"
 
 namespace {
@@ -42,7 +43,7 @@ void describe(CLI::App& app, Request& request) {
       ->check(CLI::Range(0U, kMaxTextureSide));
   app.add_option("--count", request.count,
                  "Write this many small models as NAME_NUMBER.glb, with successive seeds, taking the samples in turn")
-      ->check(CLI::Range(1U, UINT32_MAX).description(""));
+      ->check(vgeo::atLeastOne());
   app.set_version_flag("--version", "vgsamples " VGEO_VERSION);
   app.footer(
       "Examples:\n  vgsamples models\n  vgsamples big --sample rock --triangles 20000000\n"

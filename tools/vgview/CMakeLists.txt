@@ -6,6 +6,5 @@ vgeo_add_program(vgview camera_control.cpp main.cpp models.cpp panel.cpp screens
 target_link_libraries(vgview PRIVATE vgeo::renderer CLI11::CLI11 glfw imgui::imgui nlohmann_json::nlohmann_json)
 # Linking vgeo::inspect for this one file would bring the cooker's libraries along.
 target_sources(vgview PRIVATE ${PROJECT_SOURCE_DIR}/cooker/inspect/text.cpp)
-target_compile_definitions(vgview PRIVATE VGEO_VERSION="${PROJECT_VERSION}")
 # Parsing and printing take no time, and optimising their templates takes long.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-O0>)

@@ -3,6 +3,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "command_line.h"
 #include "inspect/text.h"
 #include "viewer.h"
 
@@ -53,7 +54,7 @@ void describeView(CLI::App& app, Options& options) {
   app.add_option("--grid", options.grid, "Place N by N copies along +X and +Z, one bounding diagonal apart")
       ->check(CLI::Range(1U, kMaxGrid));
   app.add_option("--frames", options.frames, "Draw at least N frames for a screenshot; close a window after N")
-      ->check(CLI::Range(1U, UINT32_MAX).description(""));
+      ->check(atLeastOne());
   addChoice(app, "--mode", options.frame.mode,
             {{"shaded", Mode::Shaded},
              {"clusters", Mode::Clusters},
@@ -73,7 +74,7 @@ void describeRuntime(CLI::App& app, Options& options) {
       ->check(CLI::NonNegativeNumber.description(""))
       ->capture_default_str();
   app.add_option("--max-triangles", options.frame.maxTriangles, "The draw buffer's size. A larger cut is coarsened")
-      ->check(CLI::Range(1U, UINT32_MAX).description(""))
+      ->check(atLeastOne())
       ->capture_default_str();
   app.add_option_function<uint64_t>("--pool-mib", takePool, "GPU memory for pages")
       ->check(CLI::Range(uint64_t{1}, kMaxPoolBytes >> 20))

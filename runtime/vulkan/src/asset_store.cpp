@@ -1,7 +1,6 @@
 #include "asset_store.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
 namespace vgeo {
