@@ -74,7 +74,8 @@ bool runGltf(std::string_view input) {
     checkScene(scene);
     return !scene.meshes.empty();
   } catch (const CookError& error) {
-    require(std::string_view(error.what()).find("of another format") == std::string_view::npos,
+    // By its start alone: the rest of a message may quote the input.
+    require(!std::string_view(error.what()).starts_with("the file is damaged, cut short or of another format"),
             "Assimp takes whatever the normaliser gives it");
     return false;
   }

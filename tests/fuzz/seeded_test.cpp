@@ -60,5 +60,9 @@ TEST(SeededFuzz, TheGltfNormaliserSurvives) { runSeededPass(kGltf); }
 TEST(SeededFuzz, TheTgaDecoderSurvives) { runSeededPass(kTga); }
 TEST(SeededFuzz, ThePreflightSurvives) { runSeededPass(kPreflight); }
 
+TEST(SeededFuzz, AnInputThatQuotesAssimpsRefusalIsNoFinding) {
+  EXPECT_FALSE(kGltf.run(R"({"asset": {"version": "cut short or of another format"}})"));
+}
+
 }  // namespace
 }  // namespace vgeo::fuzz
