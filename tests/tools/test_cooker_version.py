@@ -12,32 +12,43 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import pytest
 from harness import BIN, run, vgcook_json
 
 RECORDED = Path(__file__).with_name("cooked_hashes.json")
 REFRESH = "tools/dev run python tests/tools/test_cooker_version.py"
-# Closed and open surfaces, textures, vertex colours, cards, stand-ins and instancing.
-CASES = {
-    "rock": [],
-    "terrain": ["--lock-border", "--precision", "0.001"],
-    "tree": [],
-    "palm": ["--foliage", "off"],
-    "grass": [],
-    "garden": ["--images", "reference", "--foliage", "off"],
+# Each case is a sample, its triangles and its flags.
+# The small ones have closed and open surfaces, textures, vertex colours, cards, stand-ins and instancing.
+SMALL = {
+    "rock": ("rock", 3000, []),
+    "terrain": ("terrain", 3000, ["--lock-border", "--precision", "0.001"]),
+    "tree": ("tree", 3000, []),
+    "palm": ("palm", 3000, ["--foliage", "off"]),
+    "grass": ("grass", 3000, []),
+    "garden": ("garden", 3000, ["--images", "reference", "--foliage", "off"]),
 }
+# The large ones have every loop split among threads, sparse samples on their finest levels, more than one run of
+# clusters to partition and, for the tree, more than one region.
+LARGE = {
+    "large rock": ("rock", 300_000, []),
+    "large terrain": ("terrain", 300_000, []),
+    "large tree": ("tree", 340_000, []),
+}
+CASES = SMALL | LARGE
 
 
 def digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
 
 
-def cook_samples(folder: Path) -> dict[str, Any]:
-    run(BIN / "vgsamples", folder, "--triangles", 3000, "--texture-size", 32)
+def cook_samples(folder: Path, *more_flags: object) -> dict[str, Any]:
     result: dict[str, Any] = {"models": {}, "cooked": {}}
-    for name, flags in CASES.items():
-        result["version"] = vgcook_json(folder / f"{name}.glb", "--no-config", *flags)["cooker_version"]
-        result["models"][name] = digest(folder / f"{name}.glb")
-        result["cooked"][name] = digest(folder / f"{name}.vgeo")
+    for name, (sample, triangles, flags) in CASES.items():
+        model = folder / name / f"{sample}.glb"
+        run(BIN / "vgsamples", model.parent, "--sample", sample, "--triangles", triangles, "--texture-size", 32)
+        result["version"] = vgcook_json(model, "--no-config", *flags, *more_flags)["cooker_version"]
+        result["models"][name] = digest(model)
+        result["cooked"][name] = digest(model.with_suffix(".vgeo"))
     return result
 
 
@@ -51,8 +62,9 @@ def changed_without_version(recorded: dict[str, Any], now: dict[str, Any]) -> li
     ]
 
 
-def test_the_output_changes_only_with_the_version(tmp_path: Path) -> None:
-    recorded, now = json.loads(RECORDED.read_text()), cook_samples(tmp_path)
+@pytest.mark.parametrize("threads", [1, 5])
+def test_the_output_changes_only_with_the_version_and_never_with_the_threads(tmp_path: Path, threads: int) -> None:
+    recorded, now = json.loads(RECORDED.read_text()), cook_samples(tmp_path, "-j", threads)
     assert not changed_without_version(recorded, now), f"other bytes: raise kCookerRevision, then run {REFRESH}"
     assert now == recorded, f"the cooker's version or the samples have changed: run {REFRESH}"
 

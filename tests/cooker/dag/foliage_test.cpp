@@ -94,13 +94,13 @@ TEST(Foliage, GivesTheSameBytesOnAnyNumberOfThreads) {
   EXPECT_TRUE(cookScene(tree, {}, {.threads = 1}).bytes == cookScene(tree, {}, {.threads = 5}).bytes);
 }
 
-// Too slow for every run: --gtest_also_run_disabled_tests.
-TEST(Foliage, DISABLED_AGroveThatSplitsIntoRegionsSurvives) {
+// Just large enough for two regions.
+TEST(Foliage, AGroveThatSplitsIntoRegionsSurvives) {
   SourceScene grove = samples::makeTree({.triangles = 100000, .textureSide = 64});
   SourceMesh& mesh = grove.meshes[0];
   const SourceMesh tree = mesh;
   const auto append = [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); };
-  for (const glm::vec3 place : {glm::vec3(7, 0, 0), {0, 0, 7}, {7, 0, 7}, {14, 0, 3}}) {
+  for (const glm::vec3 place : {glm::vec3(7, 0, 0), {0, 0, 7}}) {
     for (const uint32_t index : tree.indices) mesh.indices.push_back(index + mesh.positions.size());
     for (const glm::vec3& position : tree.positions) mesh.positions.push_back(position + place);
     append(mesh.normals, tree.normals);
@@ -109,7 +109,14 @@ TEST(Foliage, DISABLED_AGroveThatSplitsIntoRegionsSurvives) {
     for (size_t set = 0; set < tree.uvSets.size(); ++set) append(mesh.uvSets[set], tree.uvSets[set]);
     for (size_t set = 0; set < tree.colourSets.size(); ++set) append(mesh.colourSets[set], tree.colourSets[set]);
   }
-  expectSurvives(grove);
+  const Asset asset = expectSurvives(grove);
+  // All loose groups of one region's level share an error.
+  const auto hasSeveralRegions = [&](const Level& level) {
+    const auto groups = std::span(asset.groups).subspan(level.groups.first, level.groups.count);
+    const auto otherError = [&](const Group& g) { return g.bound == Bound::Loose && g.error != groups[0].error; };
+    return groups[0].bound == Bound::Loose && std::ranges::any_of(groups, otherError);
+  };
+  EXPECT_TRUE(std::ranges::any_of(asset.levels, hasSeveralRegions));
 }
 
 /// One mesh and one placement for each material, as many exporters write a plant.
