@@ -3,17 +3,10 @@
 
 #include <vgeo/asset_reader.h>
 
-#include <stdexcept>
-
 #include "pipeline/cook_scene.h"
+#include "support/value_of.h"
 
 namespace vgeo::test {
-
-template <class T>
-T valueOf(Result<T> result) {
-  if (!result) throw std::runtime_error(result.error().message);
-  return *std::move(result);
-}
 
 /// The cooked bytes, as a runtime loads them.
 inline std::shared_ptr<ByteSource> cookToSource(SourceScene scene, const CookSettings& settings = {}) {

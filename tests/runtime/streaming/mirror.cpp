@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "support/cooking.h"
+#include "support/value_of.h"
 
 namespace vgeo::test {
 

@@ -5,8 +5,8 @@
 #include <random>
 
 #include "mirror.h"
-#include "support/cooking.h"
 #include "support/random_asset.h"
+#include "support/value_of.h"
 
 namespace vgeo {
 namespace {
