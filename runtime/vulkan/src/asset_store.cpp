@@ -14,6 +14,7 @@ constexpr uint32_t kSlotBits = 8;
 static_assert(VGEO_MAX_PAGE_CLUSTERS <= 1U << kSlotBits);
 static_assert(sizeof(VgeoMesh) == 112 && sizeof(VgeoLevel) == 48 && sizeof(VgeoNode) == 48);
 static_assert(VGEO_BLEND_STEPS == kBlendSteps && VGEO_FAST_PATH_CLUSTERS == kFastPathMaxClusters);
+static_assert(2 * VGEO_MAX_TREE_PASSES >= kMaxTreeDepth, "the passes must reach the leaves of every valid tree");
 
 Float4 toFloats(const Sphere& sphere) { return {sphere.centre[0], sphere.centre[1], sphere.centre[2], sphere.radius}; }
 
@@ -43,13 +44,12 @@ uint32_t countTreePasses(const Asset& asset) {
   return (tallest + 1) / 2;
 }
 
-/// The format allows more than the passes' fields and fixed number of dispatches do. No cooked file comes near.
-Status checkLimits(const AssetReader& reader, uint32_t treePasses) {
+/// The format allows more than the passes' fields do. No cooked file comes near.
+Status checkLimits(const AssetReader& reader) {
   const Asset& asset = reader.asset();
   const auto refuse = [&](const char* what) {
     return Error{ErrorCode::Unsupported, reader.source().name() + ": " + what + " for the runtime; cook it again"};
   };
-  if (treePasses > VGEO_MAX_TREE_PASSES) return refuse("a group tree is too deep");
   if (asset.pages.size() > 1U << (32 - kSlotBits)) return refuse("it has too many pages");
   const auto isHuge = [](const Group& group) { return group.clusters.count > VGEO_NODE_COUNT_MASK; };
   if (std::ranges::any_of(asset.groups, isHuge)) return refuse("a group has too many clusters");
@@ -166,7 +166,7 @@ Status AssetStore::open(LoadedAsset& loaded) {
   if (!reader) return {};
   const Asset& asset = reader->asset();
   loaded.treePasses = countTreePasses(asset);
-  VGEO_TRY(checkLimits(*reader, loaded.treePasses));
+  VGEO_TRY(checkLimits(*reader));
   loaded.layout = layOut(asset);
   if (const Status status = keep(heap_.allocate(loaded.layout.end), loaded.tables); !status) {
     return Error{status.error().code, reader->source().name() + ": no room for its tables: " + status.error().message};

@@ -1,4 +1,5 @@
 // Assets, instances and views through the public API, with bad calls and bad files.
+#include <gmock/gmock.h>
 #include <vgeo/asset_writer.h>
 #include <zstd.h>
 
@@ -271,11 +272,17 @@ std::vector<uint8_t> makeHostile(const AssetReader& reader, std::mt19937& random
 TEST_F(Scenes, HostileFilesDrawWithoutACrashOrAHangAndSpoilNoOtherAsset) {
   const AssetReader rock = check(AssetReader::open(cookRock(3000, 8)));
   Renderer renderer(gpu, {.poolBytes = 4 << 20, .workerThreads = 0});
-  renderer.place(renderer.load(cookToSource(makeSquare())));
+  const InstanceId square = renderer.place(renderer.load(cookToSource(makeSquare())));
   FrameSettings settings{.selection = {.camera = makeCamera(look({0, 1, 3}, {0, 1, 0}, 33, 25)), .thresholdPx = 0},
                          .maxTriangles = 1 << 16,
                          .keepsCut = true};
-  settings.selection.occlusion = Occlusion::On;
+  const auto cutWith = [&](Occlusion occlusion) {
+    settings.selection.occlusion = occlusion;
+    renderer.renderUntilSettled(settings);
+    return sortCut(renderer.readCut());
+  };
+  const std::vector<BlendedCluster> alone = cutWith(Occlusion::Off).at(square.index);
+  const Bitmap pictureAlone = renderer.readImage();
   std::mt19937 random(1);
   int drawn = 0;
   for (int file = 0; file < 30; ++file) {
@@ -286,34 +293,66 @@ TEST_F(Scenes, HostileFilesDrawWithoutACrashOrAHangAndSpoilNoOtherAsset) {
     const AssetId id = renderer.load(makeMemorySource("hostile.vgeo", bytes));
     check(renderer.scene().place(id, makeTransform({0, 0, -2})));
     settings.path = file < 20 ? Path::Compute : Path::Draw;
-    renderer.renderUntilSettled(settings);
-    const GpuCut cut = sortCut(renderer.readCut());
+    GpuCut cut = cutWith(Occlusion::On);
+    // Wild triangles may really stand before the square and hide it.
+    if (!cut.contains(square.index)) cut = cutWith(Occlusion::Off);
     drawn += cut.size() > 1 ? 1 : 0;
-    EXPECT_TRUE(cut.contains(0) || cut.size() == 1) << "file " << file;
+    EXPECT_EQ(cut[square.index], alone) << "file " << file;
+
     renderer.unload(id);
+    renderer.render(settings);
+    EXPECT_EQ(countDifferent(renderer.readImage(), pictureAlone), 0U) << "after file " << file;
   }
   EXPECT_GT(drawn, 5);
 }
 
-TEST_F(Scenes, ATreeDeeperThanThePassesReachIsRefusedByName) {
-  const AssetReader reader = check(AssetReader::open(cookToSource(makeSquare())));
-  Asset asset = reader.asset();
-  // A chain of single children above each level's root.
-  std::vector<Node> nodes;
-  for (Level& level : asset.levels) {
-    const Node root = asset.nodes[level.treeRoot];
-    ASSERT_TRUE(root.leaf);
-    level.treeRoot = static_cast<uint32_t>(nodes.size());
-    for (uint32_t depth = 1; depth <= 12; ++depth) {
-      nodes.push_back({root.lodBounds, root.maxError, root.cullBounds, {level.treeRoot + depth, 1}, false});
-    }
-    nodes.push_back(root);
+uint32_t heightOf(const Asset& asset, uint32_t index) {
+  const Node& node = asset.nodes[index];
+  uint32_t below = 0;
+  for (uint32_t child = node.children.first; !node.leaf && child < node.children.end(); ++child) {
+    below = std::max(below, heightOf(asset, child));
   }
-  asset.nodes = nodes;
-  const std::array blobs{check(reader.readBlob(0))};
-  const Result<AssetId> loaded = Host(gpu).scene.load(makeMemorySource("deep.vgeo", writeAsset(asset, blobs)));
-  ASSERT_FALSE(loaded);
-  EXPECT_NE(loaded.error().message.find("deep.vgeo"), std::string::npos);
+  return below + 1;
+}
+
+/// The same file with a chain of single children above each level's tree, which makes it `depth` nodes deep.
+std::shared_ptr<ByteSource> deepen(const AssetReader& reader, uint32_t depth) {
+  const Asset& old = reader.asset();
+  Asset asset = old;
+  uint32_t added = 0;
+  for (const Level& level : old.levels) added += depth - heightOf(old, level.treeRoot);
+  // The chains go first, since a child comes after its parent.
+  asset.nodes.clear();
+  for (Level& level : asset.levels) {
+    const uint32_t oldRoot = std::exchange(level.treeRoot, static_cast<uint32_t>(asset.nodes.size()));
+    const Node& root = old.nodes[oldRoot];
+    for (uint32_t left = depth - heightOf(old, oldRoot); left > 0; --left) {
+      const uint32_t child = left > 1 ? static_cast<uint32_t>(asset.nodes.size()) + 1 : added + oldRoot;
+      asset.nodes.push_back({root.lodBounds, root.maxError, root.cullBounds, {child, 1}, false});
+    }
+  }
+  for (Node node : old.nodes) {
+    if (!node.leaf) node.children.first += added;
+    asset.nodes.push_back(node);
+  }
+  std::vector<std::vector<uint8_t>> blobs;
+  blobs.reserve(old.blobs.size());
+  for (uint32_t blob = 0; blob < old.blobs.size(); ++blob) blobs.push_back(check(reader.readBlob(blob)));
+  return makeMemorySource("deep.vgeo", writeAsset(asset, blobs));
+}
+
+TEST_F(Scenes, ThePassesReachTheLeavesOfTheDeepestValidTreeAndADeeperOneIsRefusedByName) {
+  // With enough groups that selection walks the trees, and doesn't test each group in turn.
+  const AssetReader reader = check(AssetReader::open(makeMemorySource("random.vgeo", makeRandomAsset(1, 200))));
+  Host host(gpu, {.maxTriangles = 1 << 20, .maxClusters = 1 << 15}, {.poolBytes = 64 << 20});
+  const InstanceId instance =
+      check(host.scene.place(check(host.scene.load(deepen(reader, kMaxTreeDepth))), {}, {.mesh = 0}));
+  EXPECT_EQ(clustersOf(host.settle(unculled(ahead().camera, 0))[instance.index]),
+            selectCut(reader.asset(), 0, makeErrorView({}), 0));
+
+  const Result<AssetId> deeper = host.scene.load(deepen(reader, kMaxTreeDepth + 1));
+  ASSERT_FALSE(deeper);
+  EXPECT_THAT(deeper.error().message, testing::ContainsRegex("deep.vgeo.*too deep"));
 }
 
 }  // namespace
