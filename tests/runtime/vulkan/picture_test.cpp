@@ -279,6 +279,27 @@ TEST_F(Pictures, AStandInShowsItsBakedColourAndItsLayersDitherIndependently) {
   }
 }
 
+TEST_F(Pictures, AStandInsDitherAveragesToItsOpacityAtEachPixelOverTheFrames) {
+  renderer->place(renderer->load(makeStandIn({0, 200, 0, 102})));
+  LookAt at = look({0, 0, 1}, {0, 0, 0}, 8, 8);
+  at.orthographicHeightMetres = 2;
+  at.farMetres = 10;
+  settings.selection.camera = makeCamera(at);
+  constexpr uint32_t kFrames = 64;
+  for (const Path path : {Path::Draw, Path::Compute}) {
+    settings.path = path;
+    std::vector<double> shares(size_t{at.widthPx} * at.heightPx);
+    for (uint32_t frame = 0; frame < kFrames; ++frame) {
+      settings.selection.ditherFrame = frame;
+      renderer->render(settings);
+      const Bitmap picture = renderer->readImage();
+      for (size_t i = 0; i < shares.size(); ++i) shares[i] += picture.rgba[i * 4 + 3] != 0 ? 1. / kFrames : 0;
+    }
+    // Two layers of opacity 0.4. The margin is four standard deviations of 64 independent draws.
+    for (const double share : shares) ASSERT_NEAR(share, 1 - 0.6 * 0.6, 0.24);
+  }
+}
+
 TEST_F(Pictures, ExportedDepthIsTheCamerasAndCanOccludeAsTheHostsOwn) {
   for (const bool reversed : {true, false}) {
     LookAt at = look({0, 0, 4}, {0, 0, 0}, 65, 37);
