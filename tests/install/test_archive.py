@@ -11,6 +11,7 @@ from pictures import read_png, read_ppm
 
 # All that the tools get. The test machine's Vulkan driver is not the archive's business.
 BARE = {"VK_DRIVER_FILES": os.environ.get("VK_DRIVER_FILES", "")}
+VERSION1 = Path(__file__).parent / "version1"
 
 
 @pytest.fixture(scope="module")
@@ -90,14 +91,22 @@ def test_the_package_names_no_folder_of_this_machine(prefix: Path) -> None:
         assert str(ROOT) not in path.read_text() and os.environ["CONDA_PREFIX"] not in path.read_text(), path
 
 
-def test_the_embed_sample_builds_against_it(prefix: Path, work: Path) -> None:
-    build_project(prefix / "share/doc/vgeo/samples/embed", work / "embed", prefix)
-    run(work / "embed/vgeo_embed", work / "rock.vgeo", work / "embed.ppm")
-    assert len(set(read_ppm(work / "embed.ppm").pixels)) > 100
+def contents(folder: Path) -> dict[Path, bytes]:
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_a_program_uses_the_whole_api_and_a_build_cooks(prefix: Path, work: Path) -> None:
-    build_project(Path(__file__).parent / "api", work / "api", prefix, f"-DMODELS={work / 'models'}")
+def test_the_embed_sample_builds_against_it_as_shipped_and_as_version_1_0_had_it(prefix: Path, work: Path) -> None:
+    sources = {"frozen": VERSION1 / "embed", "shipped": prefix / "share/doc/vgeo/samples/embed"}
+    if contents(sources["shipped"]) == contents(sources["frozen"]):
+        del sources["shipped"]
+    for name, source in sources.items():
+        build_project(source, work / name, prefix)
+        run(work / name / "vgeo_embed", work / "rock.vgeo", work / f"{name}.ppm")
+        assert len(set(read_ppm(work / f"{name}.ppm").pixels)) > 100
+
+
+def test_a_program_for_version_1_0_uses_its_whole_api_and_a_build_cooks(prefix: Path, work: Path) -> None:
+    build_project(VERSION1 / "api", work / "api", prefix, f"-DMODELS={work / 'models'}")
     run(work / "api/vgeo_api", work / "models/rock.glb", work)
     run(prefix / "bin/vgcook", "info", work / "api/cooked/palm.vgeo")
 

@@ -10,6 +10,8 @@ import tidy
 
 CPP = {".h", ".cpp"}
 GLSL = {".glsl", ".comp", ".vert", ".frag"}
+# Programs as version 1.0 had them. They must not change, so they are neither formatted nor linted.
+FROZEN = Path("tests/install/version1")
 
 
 def git_files(*options: str) -> list[Path]:
@@ -32,6 +34,7 @@ def main() -> int:
     parser.add_argument("files", nargs="*", type=Path)
     arguments = parser.parse_args()
     files: list[Path] = arguments.files or git_files("--cached", "--others", "--exclude-standard")
+    files = [path for path in files if not path.resolve().is_relative_to(FROZEN.resolve())]
     formatted = [path for path in files if path.suffix in CPP | GLSL]
     python = [path for path in files if path.suffix == ".py"]
     ruff = ["ruff", "--config", "line-length=120"]

@@ -7,7 +7,7 @@ if(PROJECT_IS_TOP_LEVEL)
   vgeo_cook(cooked ALL BASE_DIR ${MODELS} MODELS ${MODELS}/palm.glb)
 endif()
 
-set(embed ${CMAKE_CURRENT_SOURCE_DIR}/../../../samples/embed)
+set(embed ${CMAKE_CURRENT_SOURCE_DIR}/../embed)
 add_executable(vgeo_api main.cpp ${embed}/host.cpp)
 target_include_directories(vgeo_api PRIVATE ${embed})
 target_link_libraries(vgeo_api PRIVATE vgeo::cooker vgeo::cut vgeo::runtime)
