@@ -8,7 +8,7 @@
 #include <span>
 
 #include "batch/text_file.h"
-#include "import/text.h"
+#include "scene/text.h"
 
 namespace vgeo {
 namespace {
@@ -159,6 +159,9 @@ void readMaterial(TableReader& table, std::vector<MaterialOverride>& materials) 
                                  [](const toml::node& node) { return parseAlphaMode(node.value_or(std::string())); });
   material.alphaCutoff = table.number("alpha-cutoff", 1, "a number from 0 to 1");
   material.doubleSided = table.flag("double-sided");
+  material.vertexColours = table.get("vertex-colours", R"("colour", "tint" or "data")", [](const toml::node& node) {
+    return parseVertexColours(node.value_or(std::string()));
+  });
   for (const std::string& pattern : table.finishWithMatch("the names of materials")) {
     materials.emplace_back(material).pattern = pattern;
   }

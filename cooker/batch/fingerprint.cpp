@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "import/text.h"
+#include "scene/text.h"
 
 namespace vgeo {
 namespace {

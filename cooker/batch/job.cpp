@@ -9,12 +9,12 @@
 #include "batch/cache.h"
 #include "batch/outputs.h"
 #include "batch/text_file.h"
-#include "import/text.h"
 #include "inspect/must.h"
 #include "inspect/report.h"
 #include "inspect/summary.h"
 #include "inspect/text.h"
 #include "inspect/verify.h"
+#include "scene/text.h"
 
 namespace vgeo {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "batch/text_file.h"
 #include "import/import.h"
-#include "import/text.h"
+#include "scene/text.h"
 
 namespace vgeo {
 namespace {

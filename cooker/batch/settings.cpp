@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "import/text.h"
+#include "scene/text.h"
 
 namespace vgeo {
 
@@ -46,12 +46,13 @@ std::string describeSettings(const CookSettings& settings) {
     number(patterns->size());
     std::ranges::for_each(*patterns, string);
   }
-  for (const auto& [pattern, opacityImage, alphaMode, alphaCutoff, doubleSided] : materials) {
+  for (const auto& [pattern, opacityImage, alphaMode, alphaCutoff, doubleSided, vertexColours] : materials) {
     string(pattern);
     string(opacityImage.generic_string());
     number(alphaMode ? static_cast<uint64_t>(*alphaMode) + 1 : 0);
     number(alphaCutoff ? uint64_t{std::bit_cast<uint32_t>(*alphaCutoff)} + 1 : 0);
     number(doubleSided ? uint64_t{*doubleSided} + 1 : 0);
+    number(vertexColours ? static_cast<uint64_t>(*vertexColours) + 1 : 0);
   }
   return text;
 }
@@ -76,6 +77,14 @@ std::optional<AlphaMode> parseAlphaMode(std::string_view text) {
   if (word == "opaque") return AlphaMode::Opaque;
   if (word == "mask") return AlphaMode::Mask;
   if (word == "blend") return AlphaMode::Blend;
+  return std::nullopt;
+}
+
+std::optional<VertexColours> parseVertexColours(std::string_view text) {
+  const std::string word = lowerCase(text);
+  if (word == "colour" || word == "color") return VertexColours::Colour;
+  if (word == "tint") return VertexColours::Tint;
+  if (word == "data") return VertexColours::Data;
   return std::nullopt;
 }
 

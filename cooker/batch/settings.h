@@ -48,4 +48,7 @@ std::optional<uint64_t> parseBytes(std::string_view text);
 /// Reads "opaque", "mask" or "blend".
 std::optional<AlphaMode> parseAlphaMode(std::string_view text);
 
+/// Reads "colour" (or "color"), "tint" or "data".
+std::optional<VertexColours> parseVertexColours(std::string_view text);
+
 }  // namespace vgeo

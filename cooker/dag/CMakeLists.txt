@@ -6,4 +6,4 @@ vgeo_add_library(dag
   reduce_group.cpp
   regions.cpp
   solid_step.cpp)
-target_link_libraries(vgeo_dag PUBLIC vgeo::measure PRIVATE vgeo::foliage meshoptimizer::meshoptimizer)
+target_link_libraries(vgeo_dag PUBLIC vgeo::plan PRIVATE vgeo::foliage meshoptimizer::meshoptimizer)

@@ -4,6 +4,7 @@
 #include <bitset>
 
 #include "dag/mesh_dag.h"
+#include "geometry/keep_layers.h"
 #include "measure/samples.h"
 
 namespace vgeo {
@@ -38,6 +39,7 @@ struct GroupInput {
   std::vector<uint8_t> locked;  ///< Per vertex, and the same for all at one place.
   Samples samples;
   float error = 0;  ///< The largest of the members' own.
+  std::vector<LayerGuard> guards;
 };
 
 GroupInput gatherGroup(std::span<const OpenCluster> members, const VertexFormat& format);

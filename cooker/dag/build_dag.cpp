@@ -9,24 +9,6 @@
 namespace vgeo {
 namespace {
 
-std::vector<Material> withStandIns(const std::vector<Material>& sources) {
-  std::vector<Material> all;
-  for (const Material& source : sources) {
-    const auto number = static_cast<uint32_t>(all.size());
-    all.push_back(source);
-    // A texture that would lower these factors has no UVs to be read with, and plants are neither metal nor lamps.
-    const bool metalIsMapped = source.metallicRoughnessTexture.image != kNone;
-    all.push_back({.name = source.name + " (stand-in)",
-                   .emissive = source.emissiveTexture.image == kNone ? source.emissive : Float3{},
-                   .metallic = metalIsMapped ? 0 : source.metallic,
-                   .roughness = source.roughness,
-                   .alphaMode = AlphaMode::Blend,
-                   .doubleSided = source.doubleSided,
-                   .standsFor = number});
-  }
-  return all;
-}
-
 void findBox(const Patch& source, MeshDag& dag) {
   std::vector<std::array<glm::ivec3, 2>> boxes((source.indices.size() + kCheapGrain - 1) / kCheapGrain);
   parallelRuns(source.indices.size(), kCheapGrain, [&](size_t begin, size_t end) {
@@ -50,41 +32,41 @@ float sourceSampleSpacing(const Patch& source) {
   return 1.5F * source.meanEdgeLength() / splits;
 }
 
-}  // namespace
-
-CookMaterials::CookMaterials(const SourceScene& scene)
-    : materials(withStandIns(scene.materials)), palette(materials, scene.images), traits(materials.size()) {
-  for (uint32_t m = 0; m < materials.size(); ++m) {
-    traits[m].meanColour = palette.meanColour(m);
-    for (const auto slot : kTextureSlots) {
-      const Texture& texture = materials[m].*slot;
-      if (texture.image != kNone) traits[m].texturedUvSets |= 1U << texture.uvSet;
-    }
-    traits[m].guidingUvSets = std::max(traits[m].texturedUvSets, 1U);
+/// Neighbours together. Where pieces lie within one another, as stacked sheets do, a run of neighbours would hold a
+/// scrap of each, with all its vertices locked. Then each piece's triangles stay together.
+std::vector<uint32_t> clusteringOrder(const MeshPlan& plan, const TriangleIndex& index) {
+  constexpr size_t kMinTrianglesPerChange = 4;
+  std::vector<uint32_t> order = index.order();
+  if (plan.pieces.count == 1) return order;
+  Pieces byFirstMeeting = plan.pieces;
+  std::vector<uint32_t> numbers(plan.pieces.count, kNone);
+  uint32_t met = 0;
+  size_t changes = 0;
+  for (size_t i = 0; i < order.size(); ++i) {
+    const uint32_t piece = plan.pieces.ofTriangle(plan.source, order[i]);
+    if (numbers[piece] == kNone) numbers[piece] = met++;
+    changes += i > 0 && piece != plan.pieces.ofTriangle(plan.source, order[i - 1]) ? 1 : 0;
   }
+  if (changes * kMinTrianglesPerChange < order.size()) return order;
+  for (uint32_t& piece : byFirstMeeting.ofVertex) piece = piece == kNone ? kNone : numbers[piece];
+  return sortByPiece(plan.source, byFirstMeeting, order).triangles;
 }
 
-MeshDag buildDag(SourceMesh mesh, const CookMaterials& materials, const CookSettings& settings,
-                 const std::function<void(size_t)>& progress) {
-  MeshDag dag{.name = mesh.name, .borderLocked = settings.lockBorder, .modelTriangles = mesh.triangleCount()};
-  SnappedMesh snapped = snapMesh(std::move(mesh), settings.precisionMetres);
-  const Patch& source = snapped.patch;
-  dag.grid = snapped.grid;
-  dag.format = source.format;
-  dag.snappedTriangles = source.triangleCount();
-  if (source.indices.empty()) return dag;
+}  // namespace
+
+MeshDag buildDag(const MeshPlan& plan, const CookMaterials& materials, const std::function<void(size_t)>& progress) {
+  const Patch& source = plan.source;
+  MeshDag dag{.name = plan.name, .grid = plan.grid, .format = source.format, .borderLocked = plan.lockBorder};
   findBox(source, dag);
 
   const TriangleIndex index(source.positions(), source.indices);
-  const MeshContext context{
-      {source, index, materials.traits}, materials.palette, sourceSampleSpacing(source), settings.lockBorder, progress};
-  // Cards and stand-ins move open edges.
-  std::optional<Branch> foliage =
-      settings.foliage && !settings.lockBorder ? buildFoliage(context, snapped.places) : std::nullopt;
-  snapped.places = std::vector<uint32_t>();
-  Branch branch = foliage ? std::move(*foliage) : clusterSource(source, index.order(), context.sampleSpacing);
+  const LayerGuards guards(plan.guards);
+  const MeshContext context{plan,   {source, index, materials.traits}, materials.palette,
+                            guards, sourceSampleSpacing(source),       progress};
+  Branch branch =
+      plan.foliage ? buildFoliage(context) : clusterSource(source, clusteringOrder(plan, index), context.sampleSpacing);
   // Foliage is left with more than its root only if it is wholly clear, so that no stand-in can be made of it.
-  reduceSolid(branch, context, foliage ? kFoliageRootTriangles : kRootTriangles);
+  reduceSolid(branch, context, plan.foliage ? kFoliageRootTriangles : kRootTriangles);
   closeRoot(branch);
   dag.groups = std::move(branch.groups);
   return dag;

@@ -120,7 +120,8 @@ class FoliageReducer {
     parallelTasks(groups.size(), [&](size_t g) {
       const GroupInput input =
           gatherGroup(std::span(branch_.frontier).subspan(groups[g].first, groups[g].count), format);
-      cards.patches[g] = thinCards(input.patch, input.locked, context_.palette, context_.reference.traits, gain);
+      cards.patches[g] = thinCards(input.patch, input.locked, context_.palette, context_.reference.traits,
+                                   {gain, context_.plan.hasBacks});
     });
     Patch all(format, false);
     for (const Patch& patch : cards.patches) all.append(patch);

@@ -33,11 +33,9 @@ struct MeshDag {
   Grid grid;
   VertexFormat format;
   bool borderLocked = false;
-  size_t modelTriangles = 0;
-  size_t snappedTriangles = 0;  ///< Those of them that keep an area on the grid.
-  glm::ivec3 low{0};            ///< The box of the source.
+  glm::ivec3 low{0};  ///< The box of the source.
   glm::ivec3 high{0};
-  std::vector<std::unique_ptr<DagGroup>> groups;  ///< The root comes last. Empty if no triangle has any area.
+  std::vector<std::unique_ptr<DagGroup>> groups;  ///< The root comes last.
 };
 
 }  // namespace vgeo

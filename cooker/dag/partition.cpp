@@ -16,6 +16,8 @@ namespace {
 
 // Runs of clusters are partitioned side by side. Their borders are a few percent of all group borders.
 constexpr size_t kRunClusters = 1024;
+// meshoptimizer's time for each group grows with the square of its clusters. Larger groups are cut by place alone.
+constexpr size_t kMaxGrownClusters = 40;
 constexpr size_t kClusterGrain = 256;
 
 /// The vertices of a frontier, cluster by cluster, each as the number of the first at its place.
@@ -121,10 +123,14 @@ std::vector<Range> partitionClusters(std::vector<OpenCluster>& frontier, size_t 
 
   const Places places = findPlaces(frontier);
   std::vector<Item> items = turnedCentres(frontier, round);
-  const std::vector<Range> runs = splitIntoRuns(items, kRunClusters);
+  const size_t targetClusters = targetTriangles * frontier.size() / triangles;
+  const bool byPlace = targetTriangles > kMaxGrownClusters * kMaxClusterTriangles;
+  const std::vector<Range> runs = splitIntoRuns(items, byPlace ? targetClusters : kRunClusters);
   std::vector<std::vector<uint32_t>> sizes(runs.size());
   parallelTasks(runs.size(), [&](size_t r) {
-    sizes[r] = partitionRun(frontier, places, std::span(items).subspan(runs[r].first, runs[r].count), targetTriangles);
+    sizes[r] = byPlace ? std::vector{runs[r].count}
+                       : partitionRun(frontier, places, std::span(items).subspan(runs[r].first, runs[r].count),
+                                      targetTriangles);
   });
 
   std::vector<Range> groups;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/simplify.h"
+#include "geometry/two_sided.h"
 
 namespace vgeo {
 namespace {
@@ -20,11 +21,15 @@ constexpr float kPoorErrorPerSize = 1.5F;
 constexpr float kMergePenalty = 1.25F;
 constexpr size_t kTrianglesPerPin = 12;
 constexpr int kPinRounds = 3;
+// A group this large fills a volume, such as a lattice. Every place in it is as hard to reduce, so pins don't help, and
+// collapses cost more for each triangle.
+constexpr size_t kMinVolumeTriangles = 6000;
 // A root that has stalled above this size is replaced by a tetrahedron.
 constexpr size_t kMaxRootTriangles = 32;
 
 /// Samples miss the very peaks between them. Sparse ones miss more, and on a level of few triangles, which has the
-/// densest, one missed peak is more than a thousandth of the area.
+/// densest, one missed peak is more than a thousandth of the area. The numbers were fitted, so that dense measurement
+/// finds the strict bound kept on the families of shapes in tests/cooker/dag/shapes.h. The test Rules.Hold guards them.
 float samplingMargin(float samplesPerTriangle) {
   return 1.04F + 0.04F / std::sqrt(samplesPerTriangle) + std::min(0.004F * samplesPerTriangle, 0.08F);
 }
@@ -34,6 +39,8 @@ class Contest {
   Contest(const GroupInput& input, const Reference& reference, float samplesPerTriangle)
       : input_(input),
         reference_(reference),
+        thin_(findThinTriangles(input.patch, input.locked)),
+        replaced_{input.patch, input.samples, thin_, input.error == 0},
         samplesPerTriangle_(samplesPerTriangle),
         inherited_(std::max((input.error - kSnapError) / samplingMargin(samplesPerTriangle), kSnapError)) {}
 
@@ -55,11 +62,12 @@ class Contest {
     if (!best_ || settled_) return {};
     // Where attributes set the error, nearer samples would gain nothing.
     const float tolerated = std::max(goodEnough(), std::min(best_->error / 2, best_->patch.typicalSize()));
-    return findOutliers(samples_, fits_, best_->patch, tolerated, target() / kTrianglesPerPin + 1);
+    return findOutliers(measured_.samples, measured_.fits, best_->patch, tolerated, target() / kTrianglesPerPin + 1);
   }
 
   /// Returns whether the candidate is the best so far.
   bool enter(Patch patch, Method method) {
+    if (!input_.guards.empty()) keepLayers(patch, input_.guards, lockedPoints());
     const auto kept = static_cast<float>(patch.triangleCount());
     if (kept == 0 || kept > kMaxKeptShare * static_cast<float>(input_.patch.triangleCount())) return false;
     // On a smooth surface the error falls in step with the triangles. The square leans toward halving, which keeps
@@ -68,37 +76,48 @@ class Contest {
     const float weight = excess * excess * (method == Method::Merge ? kMergePenalty : 1);
     const float toBeat = score_ / weight;
     if (toBeat <= inherited_) return false;
-    GroupError measured = measureGroup(
-        reference_, input_.samples, input_.error > 0 && samplesPerTriangle_ >= kSparseSamples ? &input_.patch : nullptr,
-        patch, {inherited_, toBeat, samplesPerTriangle_});
+    const float atLeast = std::max(inherited_, overlayLoss(patch, input_.guards));
+    GroupError measured = measureGroup(reference_, replaced_, patch, {atLeast, toBeat, samplesPerTriangle_});
     if (measured.error >= toBeat) return false;
     best_ = {std::move(patch), measured.error, method};
-    samples_ = std::move(measured.samples);
-    fits_ = std::move(measured.fits);
     score_ = measured.error * weight;
+    measured_ = std::move(measured);
     settled_ = score_ <= goodEnough();
     return true;
   }
 
   std::optional<Reduction> finish() && {
     if (!best_) return {};
-    best_->error = best_->error * samplingMargin(samplesPerTriangle_) + kSnapError;
+    addOrphans(reference_, replaced_, best_->patch, measured_);
+    const float error = measured_.error;
+    const Samples& samples = measured_.samples;
+    const std::vector<Fit>& fits = measured_.fits;
+    best_->error = error * samplingMargin(samplesPerTriangle_) + kSnapError;
     const float spacing = sampleSpacing(best_->patch, best_->error, samplesPerTriangle_);
-    for (const uint32_t i : thinSamples(samples_, fits_, best_->patch.triangleCount(), spacing)) {
-      best_->samples.push_back(samples_[i]);
-      best_->sampleTriangles.push_back(fits_[i].triangle);
+    for (const uint32_t i : thinSamples(samples, fits, best_->patch.triangleCount(), spacing, error)) {
+      best_->samples.push_back(samples[i]);
+      best_->sampleTriangles.push_back(fits[i].triangle);
     }
     return std::move(best_);
   }
 
  private:
+  [[nodiscard]] std::vector<glm::ivec3> lockedPoints() const {
+    std::vector<glm::ivec3> points;
+    for (size_t v = 0; v < input_.locked.size(); ++v) {
+      if (input_.locked[v] != 0) points.push_back(input_.patch.point(v));
+    }
+    return points;
+  }
+
   const GroupInput& input_;
   const Reference& reference_;
+  std::vector<ThinTriangle> thin_;
+  Replaced replaced_;
   float samplesPerTriangle_;
   float inherited_;  ///< The members' error without the margins that finish() adds again.
   std::optional<Reduction> best_;
-  Samples samples_;
-  std::vector<Fit> fits_;
+  GroupError measured_;  ///< Of the best.
   float score_ = kRootError;
   bool settled_ = false;
 };
@@ -126,30 +145,44 @@ void pin(const Patch& patch, std::span<const Outlier> outliers, std::vector<uint
   for (size_t v = 0; v < locked.size(); ++v) locked[v] = locked[places[v]];
 }
 
+Patch merge(const GroupInput& input, const Reference& reference, size_t target, bool hasBacks) {
+  const Reducer reducer = [](const Patch& patch, auto locked, auto /*traits*/, size_t triangles) {
+    return mergeVertices(patch, locked, triangles);
+  };
+  return hasBacks ? reduceWithBacks(input.patch, input.locked, reference.traits, target, reducer)
+                  : mergeVertices(input.patch, input.locked, target);
+}
+
 }  // namespace
 
 std::optional<Reduction> reduceGroup(const GroupInput& input, const Reference& reference,
                                      const ReduceOptions& options) {
   Contest contest(input, reference, options.samplesPerTriangle);
   std::vector<uint8_t> locked = input.locked;
-  const auto collapse = [&](const CollapseOptions& how) {
+  const auto collapse = [&](CollapseOptions how) {
+    how.hasBacks = options.hasBacks;
     return !contest.isSettled() &&
            contest.enter(collapseEdges(input.patch, locked, reference.traits, how), Method::Collapse);
   };
-  CollapseOptions how{.targetTriangles = contest.target()};
-  collapse(how);
-  if (!contest.isSettled() && hasSeams(input.patch, reference.traits)) {
-    how.crossSeams = collapse({.targetTriangles = contest.target(), .crossSeams = true});
+  const auto gentleTarget = static_cast<size_t>(kGentleShare * static_cast<float>(input.patch.triangleCount()));
+  if (input.patch.triangleCount() >= kMinVolumeTriangles) {
+    collapse({.targetTriangles = gentleTarget, .crossSeams = true, .moveVertices = false});
+    if (!contest.isPoor()) collapse({.targetTriangles = contest.target(), .crossSeams = true});
+  } else {
+    CollapseOptions how{.targetTriangles = contest.target()};
+    collapse(how);
+    if (!contest.isSettled() && hasSeams(input.patch, reference.traits)) {
+      how.crossSeams = collapse({.targetTriangles = contest.target(), .crossSeams = true});
+    }
+    for (int round = 0, failures = 0; round < kPinRounds && failures < 2; ++round) {
+      const std::vector<Outlier> outliers = contest.outliers();
+      if (outliers.empty()) break;
+      pin(input.patch, outliers, locked);
+      failures += collapse(how) ? 0 : 1;
+    }
+    collapse({.targetTriangles = gentleTarget, .crossSeams = how.crossSeams, .moveVertices = false});
   }
-  for (int round = 0, failures = 0; round < kPinRounds && failures < 2; ++round) {
-    const std::vector<Outlier> outliers = contest.outliers();
-    if (outliers.empty()) break;
-    pin(input.patch, outliers, locked);
-    failures += collapse(how) ? 0 : 1;
-  }
-  collapse(
-      {static_cast<size_t>(kGentleShare * static_cast<float>(input.patch.triangleCount())), how.crossSeams, false});
-  if (contest.isPoor()) contest.enter(mergeVertices(input.patch, input.locked, contest.target()), Method::Merge);
+  if (contest.isPoor()) contest.enter(merge(input, reference, contest.target(), options.hasBacks), Method::Merge);
   if (contest.best() == nullptr && options.mustReduce && input.patch.triangleCount() > kMaxRootTriangles) {
     contest.enter(spanningTetrahedron(input.patch, reference.traits), Method::Merge);
   }

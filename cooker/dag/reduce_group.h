@@ -14,6 +14,7 @@ inline constexpr float kMaxKeptShare = 0.85F;
 struct ReduceOptions {
   float samplesPerTriangle = 1;
   bool mustReduce = false;  ///< The last resort may be used, since nothing is locked and no other group is left.
+  bool hasBacks = false;
 };
 
 /// Candidates compete on measured error. Nothing if the group stalls.

@@ -5,7 +5,7 @@
 
 #include "dag/branch.h"
 #include "measure/group_error.h"
-#include "measure/palette.h"
+#include "plan/mesh_plan.h"
 
 namespace vgeo {
 
@@ -16,11 +16,12 @@ inline constexpr size_t kRootTriangles = 12;
 
 /// What every step of one mesh shares.
 struct MeshContext {
+  const MeshPlan& plan;
   Reference reference;
   const Palette& palette;
+  const LayerGuards& guards;
   float sampleSpacing = 0;  ///< On the source.
-  bool lockBorder = false;
-  /// Told how many triangles each group took out. It throws to cancel the cook.
+  /// Told how many triangles each group made. It throws to cancel the cook.
   std::function<void(size_t)> progress;
 };
 

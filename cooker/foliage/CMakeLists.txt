@@ -17,6 +17,5 @@ vgeo_add_library(foliage
   card.cpp
   cards.cpp
   likeness.cpp
-  parts.cpp
   stand_in.cpp)
 target_link_libraries(vgeo_foliage PUBLIC vgeo::measure PRIVATE vgeo::shells)

@@ -58,6 +58,15 @@ std::vector<glm::vec3> spineOf(const Patch& card, const CardShape& shape) {
   return spine;
 }
 
+/// A ribbon's spine can miss its bends. Scaling what is left over would turn the ribbon, which shows on one with a
+/// single side. So each vertex gets a fixed point that lies straight across the ribbon from it.
+void keepAcrossRibbon(const Patch& card, const CardShape& shape, std::vector<glm::vec3>& spine) {
+  const glm::vec3 across = normalisedOr(glm::cross(shape.facing, shape.axis), {});
+  for (size_t v = 0; v < spine.size(); ++v) {
+    spine[v] = card.position(v) - across * glm::dot(card.position(v) - spine[v], across);
+  }
+}
+
 }  // namespace
 
 CardShape shapeOf(const Patch& card, const Palette& palette) {
@@ -95,7 +104,8 @@ void widen(Patch& card, const CardShape& shape, float factor, const glm::vec3& s
   if (shape.opaqueArea == 0) return;
   const std::vector<glm::vec3> before = card.positions();
   const bool isLong = shape.length > kLongRatio * shape.width;
-  const std::vector<glm::vec3> fixed = isLong ? spineOf(card, shape) : std::vector(before.size(), shape.centre);
+  std::vector<glm::vec3> fixed = isLong ? spineOf(card, shape) : std::vector(before.size(), shape.centre);
+  if (isLong && shape.isFlat()) keepAcrossRibbon(card, shape, fixed);
   const float wanted = areaOf(card, before) * factor;
   std::vector<glm::vec3> after(before.size());
   const auto scaleBy = [&](float scale) {

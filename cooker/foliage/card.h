@@ -15,6 +15,8 @@ struct CardShape {
   glm::vec3 axis{0};    ///< The direction in which it is longest.
   float length = 0;     ///< Standard deviations along the axis, and across it.
   float width = 0;
+
+  [[nodiscard]] bool isFlat() const { return glm::length(facing) > 0.5F; }
 };
 
 CardShape shapeOf(const Patch& card, const Palette& palette);

@@ -13,9 +13,10 @@ namespace {
 // Fewer triangles than these no longer show a card's texture, or hold a tube's or a clump's shape from all sides.
 constexpr size_t kFlatTriangles = 2;
 constexpr size_t kRoundTriangles = 8;
-constexpr float kFlatFacing = 0.5F;
 // A simplified piece whose area changed by more than this factor has lost its shape, and is thinned instead.
 constexpr float kMaxAreaChange = 2.5F;
+// So has a flat one whose mean normal moved this far. A thin ribbon is soon twisted by its collapses.
+constexpr float kMaxFacingChange = 0.15F;
 constexpr size_t kPairingRun = 96;
 constexpr int kPairingRounds = 3;
 // Pairs that cost more than this many times the median stay apart: their one survivor would leave a hole.
@@ -42,7 +43,7 @@ std::vector<std::vector<uint32_t>> splitPieces(const Patch& patch, std::span<con
 }
 
 Patch simplifyAnchored(const Patch& patch, std::span<const uint8_t> locked, std::span<const uint32_t> triangles,
-                       std::span<const MaterialTraits> traits) {
+                       std::span<const MaterialTraits> traits, bool hasBacks) {
   // Pieces that a group's border cuts are mostly border, and forcing them to half would crush the rest.
   constexpr size_t kMinAnchoredTriangles = 24;
   Patch anchored = extract(patch, triangles);
@@ -60,21 +61,23 @@ Patch simplifyAnchored(const Patch& patch, std::span<const uint8_t> locked, std:
   }
   const size_t target = anchored.triangleCount() / 2 + static_cast<size_t>(std::ranges::count(flags, 1));
   if (target + kMinAnchoredTriangles > anchored.triangleCount()) return anchored;
-  return collapseEdges(anchored, flags, traits, {.targetTriangles = target});
+  return collapseEdges(anchored, flags, traits, {.targetTriangles = target, .hasBacks = hasBacks});
 }
 
 /// Returns whether the card had triangles to spare.
-bool simplify(Card& card, const Palette& palette, std::span<const MaterialTraits> traits) {
+bool simplify(Card& card, const Palette& palette, std::span<const MaterialTraits> traits, bool hasBacks) {
   const size_t triangles = card.patch.triangleCount();
-  const size_t least = glm::length(card.shape.facing) > kFlatFacing ? kFlatTriangles : kRoundTriangles;
+  const size_t least = card.shape.isFlat() ? kFlatTriangles : kRoundTriangles;
   if (2 * triangles < 3 * least + 1) return false;
   const std::vector<uint8_t> free(card.patch.vertexCount());
   for (const bool crossSeams : {false, true}) {
-    Patch simple = collapseEdges(card.patch, free, traits, {std::max(least, (triangles + 1) / 2), crossSeams});
+    Patch simple =
+        collapseEdges(card.patch, free, traits, {std::max(least, (triangles + 1) / 2), crossSeams, true, hasBacks});
     if (simple.triangleCount() < kFlatTriangles || 4 * simple.triangleCount() > 3 * triangles) continue;
     const CardShape shape = shapeOf(simple, palette);
     const float change = shape.opaqueArea / card.shape.opaqueArea;
     if (!(change < kMaxAreaChange && change > 1 / kMaxAreaChange)) continue;
+    if (card.shape.isFlat() && glm::distance(shape.facing, card.shape.facing) > kMaxFacingChange) continue;
     card = {std::move(simple), shape, card.standsForArea, card.shape.centre - shape.centre};
     return true;
   }
@@ -140,7 +143,7 @@ void thinInPairs(std::span<Card> cards, std::vector<Item> candidates) {
 }  // namespace
 
 Patch thinCards(const Patch& patch, std::span<const uint8_t> locked, const Palette& palette,
-                std::span<const MaterialTraits> traits, float gain) {
+                std::span<const MaterialTraits> traits, const CardOptions& options) {
   const auto pieces = splitPieces(patch, locked);
   std::vector<Card> cards;
   std::vector<Item> candidates;
@@ -150,17 +153,17 @@ Patch thinCards(const Patch& patch, std::span<const uint8_t> locked, const Palet
     card.shape = shapeOf(card.patch, palette);
     card.standsForArea = card.shape.opaqueArea;
     if (card.standsForArea == 0) continue;
-    if (!simplify(card, palette, traits))
+    if (!simplify(card, palette, traits, options.hasBacks))
       candidates.push_back({card.shape.centre, static_cast<uint32_t>(cards.size())});
     cards.push_back(std::move(card));
   }
   thinInPairs(cards, std::move(candidates));
 
   PatchBuilder builder(patch.format, patch.baked(), patch.vertexCount());
-  if (!pieces.back().empty()) builder.add(simplifyAnchored(patch, locked, pieces.back(), traits));
+  if (!pieces.back().empty()) builder.add(simplifyAnchored(patch, locked, pieces.back(), traits, options.hasBacks));
   for (Card& card : cards) {
     if (card.standsForArea == 0) continue;
-    widen(card.patch, card.shape, gain * card.standsForArea / card.shape.opaqueArea, card.shift);
+    widen(card.patch, card.shape, options.gain * card.standsForArea / card.shape.opaqueArea, card.shift);
     builder.add(card.patch);
   }
   Patch thinned = std::move(builder).finish();

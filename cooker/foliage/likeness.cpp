@@ -10,9 +10,11 @@ namespace vgeo {
 namespace {
 
 // Fine pictures are costly, so there are few. Small stand-ins are fitted to many coarse ones.
-constexpr uint32_t kFineViews = 9;
-constexpr uint32_t kViews = 25;
-constexpr uint32_t kJudgedViews = 5;
+// The first views judge, and are never fitted to: a stand-in with many vertices can match a few pictures exactly, and
+// be wrong from every other side.
+constexpr uint32_t kJudgedViews = 6;
+constexpr uint32_t kFineViews = kJudgedViews + 8;
+constexpr uint32_t kViews = kJudgedViews + 24;
 // A large candidate has so many pixels that fewer views tell as much.
 constexpr uint32_t kJudgedViewsIfLarge = 3;
 constexpr size_t kLargeTriangles = 12000;
@@ -100,9 +102,8 @@ void Likeness::paintPortraits(size_t begin, size_t end) {
 void Likeness::prepareToFit(bool small) { paintPortraits(kJudgedViews, small ? kViews : kFineViews); }
 
 std::span<const Portrait> Likeness::portraitsToFit(uint32_t side) const {
-  // Where there are enough, the views that judge a stand-in are not those that it was fitted to.
   const bool hasCoarse = side <= kCoarseSide && !portraits_.back().sizes.empty();
-  return hasCoarse ? std::span(portraits_).subspan(kJudgedViews) : std::span(portraits_).first(kFineViews);
+  return std::span(portraits_).first(hasCoarse ? kViews : kFineViews).subspan(kJudgedViews);
 }
 
 Likeness::Verdict Likeness::judge(const Patch& candidate, float expectedError) const {

@@ -1,7 +1,10 @@
 vgeo_add_library(geometry
+  backs.cpp
   bisect.cpp
+  box_tree.cpp
   clusterise.cpp
   collapse.cpp
+  keep_layers.cpp
   mend.cpp
   merge.cpp
   normals.cpp
@@ -12,6 +15,7 @@ vgeo_add_library(geometry
   snap.cpp
   sphere.cpp
   triangle_index.cpp
+  two_sided.cpp
   weld.cpp)
 target_link_libraries(vgeo_geometry PUBLIC vgeo_cooker_base PRIVATE meshoptimizer::meshoptimizer TBB::tbb)
 vgeo_optimise_harder(vgeo_geometry)

@@ -5,6 +5,7 @@
 
 #include "geometry/mend.h"
 #include "geometry/simplify.h"
+#include "geometry/two_sided.h"
 
 namespace vgeo {
 namespace {
@@ -105,6 +106,13 @@ void storeSolvedVertex(const Patch& input, size_t v, const glm::vec3& position, 
 
 Patch collapseEdges(const Patch& patch, std::span<const uint8_t> locked, std::span<const MaterialTraits> traits,
                     const CollapseOptions& options) {
+  if (options.hasBacks) {
+    return reduceWithBacks(patch, locked, traits, options.targetTriangles,
+                           [&](const Patch& sheet, auto sheetLocked, auto sheetTraits, size_t target) {
+                             return collapseEdges(sheet, sheetLocked, sheetTraits,
+                                                  {target, options.crossSeams, options.moveVertices});
+                           });
+  }
   Attributes attributes = gatherAttributes(patch, vertexMaterials(patch), traits);
   const bool hasSeams = attributes.uvSets != 0 || attributes.mixedMaterials;
   const std::vector<uint8_t> flags = vertexFlags(patch, locked, attributes.uvSets, hasSeams && !options.crossSeams);

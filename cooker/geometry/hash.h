@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <glm/vec2.hpp>
 #include <span>
 
 namespace vgeo {
@@ -18,6 +19,12 @@ inline uint64_t hashCodes(std::span<const int32_t> codes, uint64_t seed = 1) {
 /// A number in [0, 1) that depends on its arguments alone: the cooker's only source of randomness.
 inline float hashUnit(uint64_t a, uint64_t b = 0) {
   return static_cast<float>(mixHash(mixHash(mixHash(1, a), b), 0) >> 40) / (1 << 24);
+}
+
+/// The weights of a triangle's second and third corner at a point that is drawn evenly from it.
+inline glm::vec2 hashWeights(uint64_t number) {
+  const glm::vec2 weights(hashUnit(number, 1), hashUnit(number, 2));
+  return weights.x + weights.y > 1 ? 1.F - weights : weights;
 }
 
 }  // namespace vgeo

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <unordered_map>
 
 #include "geometry/hash.h"
+#include "geometry/weld.h"
 
 namespace vgeo {
 namespace {
@@ -32,7 +34,6 @@ class EdgeCounts {
     uint64_t key;
     int sign;
     uint32_t triangle;
-    auto operator<=>(const Edge&) const = default;
   };
 
   std::vector<Edge> edgesOf(const Patch& patch) {
@@ -47,7 +48,6 @@ class EdgeCounts {
           edges.push_back({uint64_t{std::min(a, b)} << 32 | std::max(a, b), a < b ? 1 : -1, t});
       }
     }
-    std::ranges::sort(edges);
     return edges;
   }
 
@@ -62,11 +62,41 @@ class EdgeCounts {
   std::vector<glm::ivec3> points_;
 };
 
-int netCount(std::span<const EdgeCounts::Edge> edges, uint64_t key) {
-  int net = 0;
-  for (const auto& edge : std::ranges::equal_range(edges, key, {}, &EdgeCounts::Edge::key)) net += edge.sign;
-  return net;
+std::unordered_map<uint64_t, int> netCounts(std::span<const EdgeCounts::Edge> edges) {
+  std::unordered_map<uint64_t, int> counts;
+  for (const EdgeCounts::Edge& edge : edges) counts[edge.key] += edge.sign;
+  return counts;
 }
+
+/// The corners at each vertex, as lists that run through `next`. A turned edge adds entries and removes none, so an
+/// entry may be stale.
+class CornerLists {
+ public:
+  CornerLists(std::span<const uint32_t> indices, size_t vertices) : firsts_(vertices, kNone) {
+    for (size_t corner = indices.size(); corner-- > 0;) add(indices[corner], corner);
+  }
+
+  void add(uint32_t vertex, size_t corner) {
+    entries_.push_back({static_cast<uint32_t>(corner), firsts_[vertex]});
+    firsts_[vertex] = static_cast<uint32_t>(entries_.size() - 1);
+  }
+
+  /// The first that `matches`, or kNone.
+  [[nodiscard]] uint32_t find(uint32_t vertex, const auto& matches) const {
+    for (uint32_t entry = firsts_[vertex]; entry != kNone; entry = entries_[entry].next) {
+      if (matches(entries_[entry].corner)) return entries_[entry].corner;
+    }
+    return kNone;
+  }
+
+ private:
+  struct Entry {
+    uint32_t corner;
+    uint32_t next;
+  };
+  std::vector<uint32_t> firsts_;
+  std::vector<Entry> entries_;
+};
 
 }  // namespace
 
@@ -85,23 +115,24 @@ void unfoldTriangles(const Patch& input, Patch& moved) {
     const size_t first = corner - corner % 3;
     return Triangle{indices[corner], indices[first + (corner + 1) % 3], indices[first + (corner + 2) % 3]};
   };
+  CornerLists cornersAt(indices, moved.vertexCount());
   const auto turn = [&](size_t t) {
     const size_t longest = std::ranges::max(std::array{3 * t, 3 * t + 1, 3 * t + 2}, {}, [&](size_t corner) {
       return glm::distance(moved.position(from(corner)[0]), moved.position(from(corner)[1]));
     });
     const auto [a, b, c] = from(longest);
-    for (auto at = std::ranges::find(indices, b); at != indices.end(); at = std::find(at + 1, indices.end(), b)) {
-      const size_t corner = at - indices.begin();
-      if (from(corner)[1] != a) continue;
-      const Triangle left{a, from(corner)[2], c};
-      const Triangle right{b, c, from(corner)[2]};
-      if (std::min(flatness(left), flatness(right)) <= std::min(flatness({a, b, c}), flatness(from(corner))))
-        return false;
-      std::ranges::copy(left, &indices[3 * t]);
-      std::ranges::copy(right, &indices[corner - corner % 3]);
-      return true;
+    const uint32_t across =
+        cornersAt.find(b, [&](size_t corner) { return indices[corner] == b && from(corner)[1] == a; });
+    if (across == kNone) return false;
+    const Triangle left{a, from(across)[2], c};
+    const Triangle right{b, c, from(across)[2]};
+    if (std::min(flatness(left), flatness(right)) <= std::min(flatness({a, b, c}), flatness(from(across))))
+      return false;
+    for (const auto& [first, triangle] : {std::pair(3 * t, left), std::pair(size_t{across - across % 3}, right)}) {
+      std::ranges::copy(triangle, &indices[first]);
+      for (size_t k = 0; k < 3; ++k) cornersAt.add(triangle[k], first + k);
     }
-    return false;
+    return true;
   };
   bool turned = true;
   for (int pass = 0; pass < kUnfoldPasses && std::exchange(turned, false); ++pass) {
@@ -133,14 +164,14 @@ bool hasSameLockedEdges(const Patch& input, std::span<const uint8_t> locked, std
 Patch keepLockedEdges(const Patch& input, std::span<const uint8_t> locked, Patch output) {
   EdgeCounts counts(input, locked);
   const auto before = counts.edgesOf(input);
+  auto netBefore = netCounts(before);
   // A triangle that is put back can cancel another edge in its turn.
   constexpr int kRounds = 3;
   for (int round = 0; round < kRounds; ++round) {
-    const auto after = counts.edgesOf(output);
+    auto netAfter = netCounts(counts.edgesOf(output));
     std::vector<uint32_t> lost;
     for (const auto& edge : before) {
-      if (netCount(before, edge.key) * edge.sign > 0 && netCount(after, edge.key) * edge.sign <= 0)
-        lost.push_back(edge.triangle);
+      if (netBefore[edge.key] * edge.sign > 0 && netAfter[edge.key] * edge.sign <= 0) lost.push_back(edge.triangle);
     }
     if (lost.empty()) return output;
     std::ranges::sort(lost);
@@ -149,6 +180,17 @@ Patch keepLockedEdges(const Patch& input, std::span<const uint8_t> locked, Patch
     output = tidy(output);
   }
   return input;
+}
+
+bool staysClosed(const Patch& input, std::span<const uint8_t> locked, const Patch& output) {
+  const std::vector<uint8_t> open = openVertices(input);
+  if (!std::ranges::equal(open, locked, std::less_equal())) return true;
+  Patch both = input;
+  both.append(output);
+  const std::vector<uint32_t> places = both.places();
+  const std::span<const uint32_t> indices = both.indices;
+  return borderHash(indices.first(input.indices.size()), places) ==
+         borderHash(indices.subspan(input.indices.size()), places);
 }
 
 }  // namespace vgeo

@@ -17,4 +17,7 @@ Patch keepLockedEdges(const Patch& input, std::span<const uint8_t> locked, Patch
 /// A quick test that keepLockedEdges has nothing to do, for triangles that use the vertices of `input`.
 bool hasSameLockedEdges(const Patch& input, std::span<const uint8_t> locked, std::span<const uint32_t> indices);
 
+/// False if every open edge of `input` lies between locked vertices, and `output` has other open edges.
+bool staysClosed(const Patch& input, std::span<const uint8_t> locked, const Patch& output);
+
 }  // namespace vgeo

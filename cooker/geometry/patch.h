@@ -31,7 +31,8 @@ inline glm::vec3 normalisedOr(const glm::vec3& vector, const glm::vec3& otherwis
 }
 
 /// Until the pack stage, source material m is number 2 m, and its foliage stand-in is 2 m + 1.
-inline uint32_t patchMaterial(uint32_t sourceMaterial) { return 2 * sourceMaterial; }
+inline uint32_t patchMaterial(uint32_t source) { return 2 * source; }
+inline uint32_t sourceMaterial(uint32_t material) { return material / 2; }
 inline uint32_t standInFor(uint32_t material) { return material | 1; }
 inline bool isStandIn(uint32_t material) { return (material & 1) != 0; }
 

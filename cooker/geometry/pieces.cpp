@@ -1,6 +1,7 @@
 #include "geometry/pieces.h"
 
 #include <atomic>
+#include <numeric>
 
 #include "geometry/parallel.h"
 
@@ -60,6 +61,15 @@ Pieces findPieces(const Patch& patch, std::span<const uint32_t> joints) {
     }
   }
   return pieces;
+}
+
+PieceTriangles sortByPiece(const Patch& patch, const Pieces& pieces, std::span<const uint32_t> order) {
+  PieceTriangles sorted{std::vector<uint32_t>(pieces.count + 1), std::vector<uint32_t>(order.size())};
+  for (const uint32_t t : order) ++sorted.starts[pieces.ofTriangle(patch, t) + 1];
+  std::partial_sum(sorted.starts.begin(), sorted.starts.end(), sorted.starts.begin());
+  std::vector<uint32_t> next = sorted.starts;
+  for (const uint32_t t : order) sorted.triangles[next[pieces.ofTriangle(patch, t)]++] = t;
+  return sorted;
 }
 
 }  // namespace vgeo

@@ -11,6 +11,7 @@ struct CollapseOptions {
   size_t targetTriangles = 0;
   bool crossSeams = false;  ///< Whether UV and material seams may collapse. Hard edges always may.
   bool moveVertices = true;
+  bool hasBacks = false;  ///< The patch may have triangles that are the reverse of others. See two_sided.h.
 };
 
 /// Quadric edge collapses, with normals, textured UVs and colours counted.

@@ -18,11 +18,16 @@ struct SnappedMesh {
   std::vector<uint32_t> places;  ///< Patch::places().
 };
 
-/// Chooses the grid (from the edge lengths if `precisionMetres` is 0), quantises, and generates missing normals.
-/// Throws CookError if the mesh is too large for the precision.
-SnappedMesh snapMesh(SourceMesh mesh, double precisionMetres);
+/// Its vertices keep their numbers. Normals that the mesh lacks are left to addMissingNormals.
+SnappedMesh snapMesh(const SourceMesh& mesh, const Grid& grid);
 
-/// The reverse, with positions in grid steps. Baked colours multiply into the first colour set.
+/// Generates the normals that `mesh` lacks. Vertices on hard edges get copies, after the mesh's own.
+void addMissingNormals(const SourceMesh& mesh, SnappedMesh& snapped);
+
+/// Removes the triangles whose flag is set.
+void dropTriangles(Patch& patch, std::span<const uint8_t> dropped);
+
+/// The reverse of snapMesh, with positions in grid steps. Baked colours take the place of the first colour set.
 SourceMesh toSourceMesh(const Patch& patch);
 
 }  // namespace vgeo

@@ -59,6 +59,13 @@ struct TriangleIndex::Search {
   [[nodiscard]] bool done() const { return bestSquared <= enoughSquared && bestSlot != kNone; }
 };
 
+struct TriangleIndex::Cast {
+  Ray ray;  ///< Shortened to the best hit.
+  glm::vec3 perDirection;
+  const std::function<bool(const RayHit&)>& accepts;
+  RayHit best;
+};
+
 TriangleIndex::TriangleIndex(std::span<const glm::vec3> positions, std::span<const uint32_t> indices)
     : triangleCount_(indices.size() / 3), positions_(largeVector<Lanes>(positions.size())) {
   parallelEach(positions.size(),
@@ -200,7 +207,7 @@ Nearest TriangleIndex::nearest(const NearestQuery& query, uint32_t& hint) const 
   Search search{all(query.point), all(query.facing), enoughSquared, enoughSquared, true};
   search.facesOnly = query.closeEnough < facesOnlyRadius_;
   if (query.closeEnough > 0) searchFrom(hint, search);
-  if (search.bestSlot == kNone) {
+  if (search.bestSlot == kNone && (search.facesOnly || query.maxDistance > query.closeEnough)) {
     search.bestSquared = query.maxDistance * query.maxDistance;
     search.facesOnly = false;
     searchFrom(hint, search);
@@ -208,6 +215,70 @@ Nearest TriangleIndex::nearest(const NearestQuery& query, uint32_t& hint) const 
   if (search.bestSlot == kNone) return {kNone, query.maxDistance};
   hint = search.bestSlot / kWidth;
   return {triangles_[search.bestSlot].w, std::sqrt(search.bestSquared)};
+}
+
+// Moeller and Trumbore's test, on four triangles at once.
+void TriangleIndex::castLeaf(uint32_t leaf, Cast& cast) const {
+  // Triangles overlap by this share, so that no ray slips between two.
+  constexpr float kOverlap = 1e-4F;
+  const glm::uvec4* t = &triangles_[size_t{leaf} * kWidth];
+  const auto corner = [&](int k) {
+    return transpose(positions_[t[0][k]], positions_[t[1][k]], positions_[t[2][k]], positions_[t[3][k]]);
+  };
+  const Vectors a = corner(0);
+  const Vectors ab = corner(1) - a;
+  const Vectors ac = corner(2) - a;
+  const Vectors direction = all(cast.ray.direction);
+  const Vectors fromA = all(cast.ray.origin) - a;
+  const Vectors acrossC = cross(direction, ac);
+  const Vectors acrossB = cross(fromA, ab);
+  const Lanes facing = dot(ab, acrossC);
+  const Lanes u = dot(fromA, acrossC) / facing;
+  const Lanes v = dot(direction, acrossB) / facing;
+  const Lanes along = dot(ac, acrossB) / facing;
+  const auto inside = (u >= -kOverlap) & (v >= -kOverlap) & (u + v <= 1 + kOverlap);
+  for (uint32_t i = 0; i < kWidth; ++i) {
+    if (inside[i] == 0 || !(along[i] >= cast.ray.from && along[i] <= cast.ray.to)) continue;
+    const RayHit hit{t[i].w, along[i], {u[i], v[i]}, facing[i] > 0};
+    if (!cast.accepts(hit)) continue;
+    cast.best = hit;
+    cast.ray.from = std::max(cast.ray.from, -std::abs(hit.along));
+    cast.ray.to = std::min(cast.ray.to, std::abs(hit.along));
+  }
+}
+
+void TriangleIndex::castNode(size_t height, uint32_t node, Cast& cast) const {
+  const Boxes& boxes = nodes_[height][node];
+  Lanes enters = all(cast.ray.from);
+  Lanes leaves = all(cast.ray.to);
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool forward = cast.perDirection[axis] > 0;
+    const Lanes first = ((forward ? boxes.low : boxes.high)[axis] - cast.ray.origin[axis]) * cast.perDirection[axis];
+    const Lanes last = ((forward ? boxes.high : boxes.low)[axis] - cast.ray.origin[axis]) * cast.perDirection[axis];
+    // A ray that runs in a box's wall gives NaN, which these pass over.
+    enters = greater(first, enters);
+    leaves = lesser(last, leaves);
+  }
+  std::array<uint32_t, kWidth> order{0, 1, 2, 3};
+  for (const auto& [i, j] : {std::pair{0, 1}, {2, 3}, {0, 2}, {1, 3}, {1, 2}}) {
+    if (enters[order[j]] < enters[order[i]]) std::swap(order[i], order[j]);
+  }
+  for (const uint32_t i : order) {
+    constexpr float kRounding = 1e-6F;
+    if (!(enters[i] <= std::min(leaves[i] + kRounding * std::abs(leaves[i]), cast.ray.to))) continue;
+    if (boxes.low[0][i] > boxes.high[0][i]) continue;
+    if (height == 0) {
+      castLeaf(node * kWidth + i, cast);
+    } else {
+      castNode(height - 1, node * kWidth + i, cast);
+    }
+  }
+}
+
+RayHit TriangleIndex::cast(const Ray& ray, const std::function<bool(const RayHit&)>& accepts) const {
+  Cast cast{ray, 1.F / ray.direction, accepts};
+  castNode(nodes_.size() - 1, 0, cast);
+  return cast.best;
 }
 
 glm::vec2 planeWeights(const std::array<glm::vec3, 3>& triangle, const glm::vec3& point) {
@@ -235,6 +306,12 @@ glm::vec2 nearestWeights(const std::array<glm::vec3, 3>& triangle, const glm::ve
     best = kCorners[k] + (kCorners[(k + 1) % 3] - kCorners[k]) * along;
   }
   return best;
+}
+
+float distanceToTriangle(const std::array<glm::vec3, 3>& triangle, const glm::vec3& point) {
+  const glm::vec2 weights = nearestWeights(triangle, point);
+  return glm::length((triangle[1] - triangle[0]) * weights.x + (triangle[2] - triangle[0]) * weights.y -
+                     (point - triangle[0]));
 }
 
 }  // namespace vgeo

@@ -1,8 +1,9 @@
-// Nearest-triangle queries. Read-only once built, so threads share one.
+// Nearest-triangle and ray queries. Read-only once built, so threads share one.
 #pragma once
 
 #include <vgeo/asset.h>
 
+#include <functional>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
@@ -23,6 +24,21 @@ struct Nearest {
   float distance = 0;
 };
 
+/// The points origin + along * direction.
+struct Ray {
+  glm::vec3 origin{0};
+  glm::vec3 direction{0, 0, 1};
+  float from = 0;
+  float to = 1e18F;
+};
+
+struct RayHit {
+  uint32_t triangle = kNone;
+  float along = 0;
+  glm::vec2 weights{0};  ///< Of the second and third corner.
+  bool front = false;    ///< The triangle faces against the ray's direction.
+};
+
 /// A 4-wide tree of boxes over leaves of 4 triangles. It is complete, so a node's place says where its children are.
 class TriangleIndex {
  public:
@@ -35,6 +51,9 @@ class TriangleIndex {
   /// The search starts at `hint`, and leaves it at the result. Pass 0, then the same variable for nearby points.
   Nearest nearest(const NearestQuery& query, uint32_t& hint) const;
 
+  /// Of the hits that `accepts`, the one that lies nearest to the ray's origin, before or behind it.
+  [[nodiscard]] RayHit cast(const Ray& ray, const std::function<bool(const RayHit&)>& accepts) const;
+
  private:
   using Lanes = float __attribute__((vector_size(16)));
   struct Boxes {
@@ -42,11 +61,15 @@ class TriangleIndex {
     std::array<Lanes, 3> high;
   };
   struct Search;
+  struct Cast;
 
   void buildBoxes();
   void searchFrom(uint32_t leaf, Search& search) const;
   void searchLeaf(uint32_t leaf, Search& search) const;
   void searchNode(size_t height, uint32_t node, uint32_t skippedChild, Search& search) const;
+
+  void castLeaf(uint32_t leaf, Cast& cast) const;
+  void castNode(size_t height, uint32_t node, Cast& cast) const;
 
   size_t triangleCount_;
   float facesOnlyRadius_ = 0;
@@ -58,7 +81,9 @@ class TriangleIndex {
 /// The weights of the second and third corner at the triangle's nearest point.
 glm::vec2 nearestWeights(const std::array<glm::vec3, 3>& triangle, const glm::vec3& point);
 
-/// The same in the triangle's plane, where the weights may leave 0 to 1.
+float distanceToTriangle(const std::array<glm::vec3, 3>& triangle, const glm::vec3& point);
+
+/// As nearestWeights, but in the triangle's plane, where the weights may leave 0 to 1.
 glm::vec2 planeWeights(const std::array<glm::vec3, 3>& triangle, const glm::vec3& point);
 
 }  // namespace vgeo

@@ -68,4 +68,27 @@ std::vector<uint32_t> firstEqualPoints(std::span<const glm::ivec3> points) {
   return first;
 }
 
+Twins findTwins(std::span<const uint32_t> indices, std::span<const uint32_t> places) {
+  auto keys = largeVector<glm::ivec3>(indices.size() / 3);
+  Twins twins{.winding = std::vector<uint8_t>(keys.size())};
+  parallelEach(keys.size(), [&](size_t t) {
+    std::array corners{places[indices[3 * t]], places[indices[3 * t + 1]], places[indices[3 * t + 2]]};
+    std::ranges::rotate(corners, std::ranges::min_element(corners));
+    twins.winding[t] = corners[1] < corners[2] ? 0 : 1;
+    keys[t] = {corners[0], std::min(corners[1], corners[2]), std::max(corners[1], corners[2])};
+  });
+  twins.first = firstEqualPoints(keys);
+  return twins;
+}
+
+uint64_t borderHash(std::span<const uint32_t> indices, std::span<const uint32_t> places) {
+  uint64_t sum = 0;
+  for (size_t i = 0; i < indices.size(); ++i) {
+    const uint32_t from = places[indices[i]];
+    const uint32_t to = places[indices[i - i % 3 + (i + 1) % 3]];
+    sum += mixHash(mixHash(1, from), to) - mixHash(mixHash(1, to), from);
+  }
+  return sum;
+}
+
 }  // namespace vgeo

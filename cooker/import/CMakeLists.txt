@@ -1,6 +1,5 @@
 find_package(assimp REQUIRED)
 find_package(draco REQUIRED)
-find_package(utf8proc REQUIRED)
 
 vgeo_add_library(
   import
@@ -26,9 +25,7 @@ vgeo_add_library(
   materials.cpp
   model_files.cpp
   node_selection.cpp
-  placed_meshes.cpp
-  spellings.cpp
-  text.cpp)
-target_link_libraries(vgeo_import PUBLIC vgeo_cooker_base
+  spellings.cpp)
+target_link_libraries(vgeo_import PUBLIC vgeo::scene
                       PRIVATE vgeo::image assimp::assimp Boost::url draco::draco meshoptimizer::meshoptimizer
-                              nlohmann_json::nlohmann_json utf8proc::utf8proc)
+                              nlohmann_json::nlohmann_json)

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "image/bitmap.h"
-#include "import/input_limits.h"
-#include "import/text.h"
+#include "scene/input_limits.h"
+#include "scene/text.h"
 
 namespace vgeo {
 namespace {

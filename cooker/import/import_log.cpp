@@ -1,6 +1,6 @@
 #include "import/import_log.h"
 
-#include "import/text.h"
+#include "scene/text.h"
 
 namespace vgeo {
 namespace {

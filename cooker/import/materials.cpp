@@ -6,7 +6,8 @@
 #include <bit>
 #include <cmath>
 
-#include "import/text.h"
+#include "scene/overrides.h"
+#include "scene/text.h"
 
 namespace vgeo {
 namespace {
@@ -120,18 +121,6 @@ void makeNamesUnique(std::vector<Distinct>& materials, ImportLog& log) {
   }
 }
 
-void applyOverride(const MaterialOverride& change, Material& material, ImageSet& images) {
-  if (!change.opacityImage.empty()) {
-    // It lies on the surface as the image that it replaces does, or else as the colours do.
-    if (material.opacityTexture.image == kNone) material.opacityTexture = material.baseColourTexture;
-    material.opacityTexture.image = images.addFile(change.opacityImage);
-    if (material.alphaMode == AlphaMode::Opaque) material.alphaMode = AlphaMode::Mask;
-  }
-  material.alphaMode = change.alphaMode.value_or(material.alphaMode);
-  material.alphaCutoff = change.alphaCutoff.value_or(material.alphaCutoff);
-  material.doubleSided = change.doubleSided.value_or(material.doubleSided);
-}
-
 /// One image in both slots is how FBX and OBJ say "use the colour image's alpha". It must count once.
 void dropRepeatedAlpha(Material& material, const ImageSet& images) {
   const uint32_t colour = material.baseColourTexture.image;
@@ -180,28 +169,30 @@ void finishMaterials(SourceScene& scene, ImportContext& context) {
     materials.push_back(scene.materials[*entry.sources.begin()]);
     materials.back().name = entry.name;
   }
+  scene.materials = std::move(materials);
   for (const MaterialOverride& change : context.settings.materials) {
     bool matched = false;
-    for (size_t i = 0; i < materials.size(); ++i) {
+    for (uint32_t i = 0; i < distinct.size(); ++i) {
       if (!matchesPattern(change.pattern, distinct[i].name) && !matchesPattern(change.pattern, distinct[i].modelName)) {
         continue;
       }
-      applyOverride(change, materials[i], context.images);
+      applyOverride(change, change.opacityImage.empty() ? kNone : context.images.addFile(change.opacityImage), i,
+                    scene);
       matched = true;
     }
     if (!matched) context.log.note("no material's name matches {}", change.pattern);
   }
-  for (Material& material : materials) {
+  for (Material& material : scene.materials) {
     clampFactors(material);
     dropRepeatedAlpha(material, context.images);
     warnOfMissingAlpha(material, context.images, context.log);
   }
   for (size_t m = 0; m < scene.meshes.size(); ++m) {
     for (uint32_t& material : scene.meshes[m].materials) material = newIndex[material];
-    for (const uint32_t old : usage[m]) supplyMissingUvSets(scene.meshes[m], materials[newIndex[old]], context.log);
+    for (const uint32_t old : usage[m])
+      supplyMissingUvSets(scene.meshes[m], scene.materials[newIndex[old]], context.log);
   }
-  scene.images = context.images.takeUsed(materials);
-  scene.materials = std::move(materials);
+  scene.images = context.images.takeUsed(scene.materials);
 }
 
 }  // namespace vgeo

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "import/text.h"
 #include "scene/cook_error.h"
+#include "scene/text.h"
 
 namespace vgeo {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
-#include "import/text.h"
 #include "scene/cook_error.h"
+#include "scene/text.h"
 
 namespace vgeo {
 namespace {
@@ -159,22 +159,6 @@ NodeSelection selectNodes(const std::vector<SceneNode>& nodes, const CookSetting
     }
   }
   return selection;
-}
-
-Transform toTransform(const glm::dmat4& matrix) {
-  Transform transform;
-  for (int row = 0; row < 3; ++row) {
-    for (int column = 0; column < 4; ++column) transform.rows[row][column] = matrix[column][row];
-  }
-  return transform;
-}
-
-glm::dmat4 toMatrix(const Transform& transform) {
-  glm::dmat4 matrix(1);
-  for (int row = 0; row < 3; ++row) {
-    for (int column = 0; column < 4; ++column) matrix[column][row] = transform.rows[row][column];
-  }
-  return matrix;
 }
 
 }  // namespace vgeo

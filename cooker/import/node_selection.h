@@ -3,9 +3,8 @@
 
 #include <vgeo/cook.h>
 
-#include <glm/mat4x4.hpp>
-
 #include "import/import_log.h"
+#include "scene/transform.h"
 
 namespace vgeo {
 
@@ -24,8 +23,5 @@ struct NodeSelection {
 
 /// Leaves out what the settings' patterns exclude, collision hulls, and all but the finest of sibling LOD nodes.
 NodeSelection selectNodes(const std::vector<SceneNode>& nodes, const CookSettings& settings, ImportLog& log);
-
-Transform toTransform(const glm::dmat4& matrix);
-glm::dmat4 toMatrix(const Transform& transform);
 
 }  // namespace vgeo

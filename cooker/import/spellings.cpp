@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "import/text.h"
+#include "scene/text.h"
 
 namespace vgeo {
 

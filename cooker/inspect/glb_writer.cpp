@@ -221,6 +221,18 @@ class GlbBuilder {
     attributes["TANGENT"] = addAttribute(tangents);
   }
 
+  /// glTF always multiplies by the first set. Where ours holds data, a set of what does multiply goes before it.
+  void addColours(const SourceMesh& mesh, VertexColours meaning, const std::vector<uint32_t>& vertices,
+                  Json& attributes) {
+    std::vector<std::vector<glm::vec4>> sets;
+    if (!mesh.colourSets.empty() && meaning != VertexColours::Colour) {
+      for (glm::vec4& colour : sets.emplace_back(gather(mesh.colourSets[0], vertices)))
+        colour = tintOf(colour, meaning);
+    }
+    for (const auto& set : mesh.colourSets) sets.push_back(gather(set, vertices));
+    for (size_t set = 0; set < sets.size(); ++set) attributes["COLOR_" + std::to_string(set)] = addAttribute(sets[set]);
+  }
+
   Json primitive(const SourceMesh& mesh, uint32_t materialIndex, const std::vector<uint32_t>& vertices,
                  const std::vector<uint32_t>& indices) {
     Json attributes{{"POSITION", addPositions(gather(mesh.positions, vertices))}};
@@ -233,9 +245,7 @@ class GlbBuilder {
       for (glm::vec2& uv : uvs) uv = {t[0] * uv.x + t[1] * uv.y + t[2], t[3] * uv.x + t[4] * uv.y + t[5]};
       attributes["TEXCOORD_" + std::to_string(set)] = addAttribute(uvs);
     }
-    for (size_t set = 0; set < mesh.colourSets.size(); ++set) {
-      attributes["COLOR_" + std::to_string(set)] = addAttribute(gather(mesh.colourSets[set], vertices));
-    }
+    addColours(mesh, material.vertexColours, vertices, attributes);
     const size_t indexView = addView(std::span(indices), kIndexBuffer);
     return {{"attributes", std::move(attributes)},
             {"indices", addAccessor(indexView, indices.size(), kUnsignedInt, "SCALAR")},

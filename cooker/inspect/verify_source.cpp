@@ -1,22 +1,24 @@
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
 
+#include "geometry/parallel.h"
 #include "inspect/extract.h"
 #include "inspect/text.h"
 #include "inspect/verify.h"
+#include "inspect/verify_layers.h"
 #include "measure/deviation.h"
-#include "pipeline/plants.h"
+#include "plan/plan.h"
 
 namespace vgeo {
 namespace {
 
 /// A mesh is measured at full detail, and as it is drawn when it spans so many pixels.
-constexpr std::array<float, 6> kPixelsAcross{2048, 512, 128, 64, 32, 16};
-/// Pictures are no finer than this: their cost grows with its square.
+constexpr std::array<float, 9> kPixelsAcross{4096, 2048, 1024, 512, 256, 128, 64, 32, 16};
+/// The cost of a picture grows with the square of these.
 constexpr float kMostPicturePixels = 256;
+constexpr float kMostSubsamplesAcross = 384;
+constexpr size_t kMostSamples = 100000;
 
 constexpr float kStrictMaxFactor = 1.5F;
 constexpr float kLooseP99Factor = 2.5F;
@@ -24,141 +26,175 @@ constexpr float kLooseP99Factor = 2.5F;
 constexpr float kCoverageTolerance = 0.1F;
 constexpr float kColourTolerance = 0.1F;
 constexpr float kMostMismatch = 0.35F;
+// A thin edge can fold over within the error, which turns a few faces away.
+constexpr float kMostHoles = 0.03F;
 
 glm::vec3 toGlm(const Float3& v) { return {v[0], v[1], v[2]}; }
 
-bool hasArea(const SourceMesh& mesh) {
-  for (size_t corner = 0; corner < mesh.indices.size(); corner += 3) {
-    const auto at = [&](size_t i) { return glm::dvec3(mesh.positions[mesh.indices[corner + i]]); };
-    if (glm::cross(at(1) - at(0), at(2) - at(0)) != glm::dvec3(0)) return true;
-  }
-  return false;
-}
-
-/// Leaves the source with the asset's meshes, in its order. The cooker keeps the order, and drops meshes without area.
-/// Gives the reason if the asset is no cook of this scene.
-std::string pairMeshes(const Asset& asset, SourceScene& source) {
-  if (source.meshes.size() != asset.meshes.size()) joinSplitPlants(source);
-  std::vector<uint32_t> numbers;
-  std::vector<SourceMesh> kept;
-  for (SourceMesh& mesh : source.meshes) {
-    const bool keeps = source.meshes.size() == asset.meshes.size() || hasArea(mesh);
-    numbers.push_back(keeps ? static_cast<uint32_t>(kept.size()) : kNone);
-    if (keeps) kept.push_back(std::move(mesh));
-  }
-  source.meshes = std::move(kept);
-  std::erase_if(source.placements, [&](const Placement& placement) { return numbers[placement.mesh] == kNone; });
+/// Why the asset is no cook of the planned scene, or nothing.
+std::string findMismatch(const Asset& asset, const SourceScene& source) {
   if (asset.meshes.size() != source.meshes.size() || asset.placements.size() != source.placements.size()) {
     return "it has " + countText(asset.meshes.size()) + " meshes in " + countText(asset.placements.size()) +
-           " placements, and the source has " + countText(source.meshes.size()) + " in " +
+           " placements, and a cook of the source has " + countText(source.meshes.size()) + " in " +
            countText(source.placements.size());
   }
   for (size_t index = 0; index < asset.placements.size(); ++index) {
     const Placement& cooked = asset.placements[index];
-    const Placement& given = source.placements[index];
-    if (cooked.mesh != numbers[given.mesh] || cooked.transform != given.transform) {
+    if (cooked.mesh != source.placements[index].mesh || cooked.transform != source.placements[index].transform) {
       return "placement \"" + cooked.name + "\" is not where the source has it";
     }
   }
+  if (asset.materials.size() < source.materials.size()) return "it lacks some of the source's materials";
   return {};
 }
 
-Measurement measureCut(const AssetReader& reader, uint32_t mesh, const Cut& cut, float pixelSize, const Surface& source,
-                       const Palette& cookedPalette) {
-  const Asset& asset = reader.asset();
-  Measurement result{.mesh = mesh, .triangles = countTriangles(asset, cut), .pixelSize = pixelSize};
-  for (const uint32_t index : cut) {
-    const Cluster& cluster = asset.clusters[index];
-    result.error = std::max(result.error, ownError(asset, cluster));
-    if (cluster.producer != kNone) result.bound = std::max(result.bound, asset.groups[cluster.producer].bound);
-  }
-  const SourceMesh triangles = readCut(reader, mesh, cut);
-  const Surface cooked{triangles, cookedPalette};
-  // Ten samples lie beyond the 99.9th percentile at the least, and a scene of many small meshes stays quick.
-  const size_t samples = std::clamp<size_t>(4 * source.mesh.triangleCount(), 10000, 100000);
-  const Deviation deviation = measureDeviation(source, cooked, samples);
-  const PictureDifference pictures = comparePictures(source, cooked, pixelSize);
-  result.max = deviation.max;
-  result.p999 = deviation.p999;
-  result.p99 = deviation.p99;
-  result.coverage = pictures.coverage;
-  result.mismatch = pictures.mismatch;
-  result.colour = pictures.colour;
-  return result;
-}
+/// Measures the cuts of one mesh. A small mesh gets few samples and small pictures, unless they show a fault.
+class MeshMeasurer {
+ public:
+  MeshMeasurer(const AssetReader& reader, uint32_t mesh, const Surface& source, const Palette& cookedPalette)
+      : reader_(reader),
+        index_(mesh),
+        mesh_(reader.asset().meshes[mesh]),
+        source_(source),
+        cookedPalette_(cookedPalette),
+        diagonal_(glm::distance(toGlm(mesh_.boundsMin), toGlm(mesh_.boundsMax))) {}
 
-std::vector<Measurement> measureMesh(const AssetReader& reader, uint32_t index, const Surface& source,
-                                     const Palette& cookedPalette) {
-  const Mesh& mesh = reader.asset().meshes[index];
-  const float diagonal = glm::distance(toGlm(mesh.boundsMin), toGlm(mesh.boundsMax));
-  std::vector<std::pair<Cut, float>> cuts;
-  const auto add = [&](float error) {
-    Cut cut = selectCut(reader.asset(), index, makeErrorView({}), error);
-    if (cuts.empty() || cut != cuts.back().first) {
-      cuts.emplace_back(std::move(cut), std::max(error, diagonal / kMostPicturePixels));
+  [[nodiscard]] std::vector<Measurement> measureCuts() const {
+    std::vector<std::pair<Cut, float>> cuts;
+    const auto add = [&](float error) {
+      Cut cut = selectCut(reader_.asset(), index_, makeErrorView({}), error);
+      if (cuts.empty() || cut != cuts.back().first) cuts.emplace_back(std::move(cut), error);
+    };
+    add(0);
+    for (const float pixels : kPixelsAcross) add(diagonal_ / pixels);
+    std::vector<Measurement> measurements(cuts.size());
+    parallelTasks(cuts.size(), [&](size_t i) { measurements[i] = measure(cuts[i].first, cuts[i].second); });
+    return measurements;
+  }
+
+  /// How a cut breaks its bound, or nothing.
+  [[nodiscard]] std::string findBreach(const Measurement& m) const {
+    const auto beyond = [&](const char* what, float measured, float factor) {
+      const float allowed = factor * m.error + snap();
+      return measured <= allowed ? std::string()
+                                 : std::string(what) + " lies within " + metresText(measured) +
+                                       " of the source, and must lie within " + metresText(allowed);
+    };
+    const bool isLoose = m.bound == Bound::Loose;
+    std::string distance = isLoose ? beyond("99% of it", m.p99, kLooseP99Factor) : beyond("99.9% of it", m.p999, 1);
+    if (distance.empty() && !isLoose) distance = beyond("all of it", m.max, kStrictMaxFactor);
+    if (!distance.empty()) return distance;
+    if (m.holes > kMostHoles) {
+      return "it faces away from the eye over " + numberText(100 * m.holes) +
+             "% of the source's area, which shows as holes";
     }
-  };
-  add(0);
-  for (const float pixels : kPixelsAcross) add(diagonal / pixels);
-
-  std::vector<Measurement> measurements(cuts.size());
-  tbb::parallel_for(size_t{0}, cuts.size(), [&](size_t i) {
-    measurements[i] = measureCut(reader, index, cuts[i].first, cuts[i].second, source, cookedPalette);
-  });
-  return measurements;
-}
-
-/// How a cut breaks its bound, or nothing. The source is measured as it came, so snapping to the grid is allowed for.
-std::string findBreach(const Mesh& mesh, const Measurement& m) {
-  const float snap = std::ldexp(1.F, mesh.gridExponent);
-  const auto beyond = [&](const char* what, float measured, float factor) {
-    const float allowed = factor * m.error + snap;
-    return measured <= allowed ? std::string()
-                               : std::string(what) + " lies within " + metresText(measured) +
-                                     " of the source, and must lie within " + metresText(allowed);
-  };
-  if (m.bound == Bound::Strict) {
-    const std::string most = beyond("99.9% of it", m.p999, 1);
-    return most.empty() ? beyond("all of it", m.max, kStrictMaxFactor) : most;
-  }
-  if (std::abs(m.coverage - 1) > kCoverageTolerance || m.mismatch > kMostMismatch || m.colour > kColourTolerance) {
+    // A grid that the user chose may be coarse enough to change the picture of full detail.
+    const bool mustMatch = isLoose || (m.error == 0 && snap() * kPixelsAcross[0] < diagonal_);
+    const bool matches = std::abs(m.coverage - 1) <= kCoverageTolerance && m.colour <= kColourTolerance &&
+                         (!isLoose || m.mismatch <= kMostMismatch);
+    if (!mustMatch || matches) return {};
     return "its picture doesn't match the source's: coverage " + numberText(m.coverage) + ", mismatch " +
            numberText(m.mismatch) + ", colour difference " + numberText(m.colour);
   }
-  return beyond("99% of it", m.p99, kLooseP99Factor);
+
+ private:
+  /// The source is measured as it came, so snapping to the grid is allowed for.
+  [[nodiscard]] float snap() const { return std::ldexp(1.F, mesh_.gridExponent); }
+
+  [[nodiscard]] Measurement measure(const Cut& cut, float selectedError) const {
+    const Asset& asset = reader_.asset();
+    Measurement result{.mesh = index_, .triangles = countTriangles(asset, cut)};
+    for (const uint32_t index : cut) {
+      const Cluster& cluster = asset.clusters[index];
+      result.error = std::max(result.error, ownError(asset, cluster));
+      if (cluster.producer != kNone) result.bound = std::max(result.bound, asset.groups[cluster.producer].bound);
+    }
+    const SourceMesh triangles = readCut(reader_, index_, cut);
+    const IndexedSurface cooked({triangles, cookedPalette_});
+    const auto look = [&](size_t samples, float subsamplesAcross) {
+      const Deviation deviation = measureDeviation(source_, cooked, samples);
+      result.max = deviation.max;
+      result.p999 = deviation.p999;
+      result.p99 = deviation.p99;
+      const float reach = kStrictMaxFactor * result.error + snap();
+      result.holes = result.bound == Bound::Strict ? measureHoles(source_, cooked, reach, samples / kSamplesPerRay) : 0;
+      result.pixelSize = std::max(selectedError, diagonal_ / std::min(kMostPicturePixels, subsamplesAcross / 1.5F));
+      const PictureDifference pictures =
+          comparePictures(source_, cooked, result.pixelSize, static_cast<uint32_t>(subsamplesAcross));
+      result.coverage = pictures.coverage;
+      result.mismatch = pictures.mismatch;
+      result.colour = pictures.colour;
+    };
+    const size_t sourceTriangles = source_.mesh.triangleCount();
+    const float across =
+        std::min(kSubsamplesPerRootTriangle * std::sqrt(static_cast<float>(sourceTriangles)) + kFewestSubsamplesAcross,
+                 kMostSubsamplesAcross);
+    look(std::min(kSamplesPerTriangle * sourceTriangles + kFewestSamples, kMostSamples),
+         result.bound == Bound::Loose ? kMostSubsamplesAcross : across);
+    if (!findBreach(result).empty()) look(kMostSamples, kMostSubsamplesAcross);
+    return result;
+  }
+
+  static constexpr size_t kSamplesPerTriangle = 6;
+  static constexpr size_t kFewestSamples = 400;
+  static constexpr size_t kSamplesPerRay = 8;
+  static constexpr float kSubsamplesPerRootTriangle = 1.5F;
+  static constexpr float kFewestSubsamplesAcross = 24;
+
+  const AssetReader& reader_;
+  uint32_t index_;
+  const Mesh& mesh_;
+  IndexedSurface source_;
+  const Palette& cookedPalette_;
+  float diagonal_;
+};
+
+/// `source` is moved into the mesh's space.
+Verification verifyMesh(const AssetReader& reader, uint32_t index, SourceMesh source, const MeshPlan& plan,
+                        const Palette& sourcePalette, const Palette& cookedPalette) {
+  const Mesh& mesh = reader.asset().meshes[index];
+  const std::string subject = "mesh \"" + mesh.name + "\"";
+  for (glm::vec3& p : source.positions) p = glm::dvec3(p) - glm::dvec3(mesh.origin[0], mesh.origin[1], mesh.origin[2]);
+  const MeshMeasurer measurer(reader, index, {source, sourcePalette}, cookedPalette);
+  Verification result{measurer.measureCuts()};
+  if (plan.unmetStepMetres > 0) {
+    result.faults.push_back(subject + ": its grid step is " + metresText(std::ldexp(1.0, mesh.gridExponent)) +
+                            ", and its shape needs " + metresText(plan.unmetStepMetres) + "; look for a stray vertex");
+  }
+  for (const Measurement& m : result.measurements) {
+    const std::string breach = measurer.findBreach(m);
+    if (!breach.empty()) result.faults.push_back(subject + " at error " + metresText(m.error) + ": " + breach);
+  }
+  return result;
 }
 
 }  // namespace
 
-SourceVerdict verifyAgainstSource(const AssetReader& reader, SourceScene source) {
+Verification verifyAgainstSource(const AssetReader& reader, SourceScene source, CookSettings settings) {
   const Asset& asset = reader.asset();
   const std::string prefix = reader.source().name() + ": ";
-  if (const std::string mismatch = pairMeshes(asset, source); !mismatch.empty()) {
+  // Leaving a plant's meshes apart is never wrong.
+  if (asset.meshes.size() == source.meshes.size()) settings.joinPlants = false;
+  const CookPlan plan = planCook(source, settings);
+  if (const std::string mismatch = findMismatch(asset, source); !mismatch.empty()) {
     return {.faults = {prefix + mismatch + "; give the model and the settings that it was cooked from"}};
   }
   const AssetLook look = readLook(reader, {}, source.images);
   const Palette sourcePalette(source.materials, source.images);
   const Palette cookedPalette(look.materials, look.images);
-
-  std::vector<std::vector<Measurement>> ofMesh(asset.meshes.size());
-  tbb::parallel_for(uint32_t{0}, static_cast<uint32_t>(asset.meshes.size()), [&](uint32_t index) {
-    const Double3& origin = asset.meshes[index].origin;
-    for (glm::vec3& p : source.meshes[index].positions) p = glm::dvec3(p) - glm::dvec3(origin[0], origin[1], origin[2]);
-    ofMesh[index] = measureMesh(reader, index, {source.meshes[index], sourcePalette}, cookedPalette);
+  std::vector<Verification> ofMesh(asset.meshes.size());
+  parallelTasks(ofMesh.size(), [&](size_t m) {
+    ofMesh[m] = verifyMesh(reader, m, std::move(source.meshes[m]), plan.meshes[m], sourcePalette, cookedPalette);
   });
 
-  SourceVerdict verdict;
-  for (const std::vector<Measurement>& measurements : ofMesh) {
-    for (const Measurement& measurement : measurements) {
-      const Mesh& mesh = asset.meshes[measurement.mesh];
-      verdict.measurements.push_back(measurement);
-      if (std::string breach = findBreach(mesh, measurement); !breach.empty()) {
-        verdict.faults.push_back(
-            breach.insert(0, prefix + "mesh \"" + mesh.name + "\" at error " + metresText(measurement.error) + ": "));
-      }
-    }
+  Verification all;
+  for (const Verification& mesh : ofMesh) {
+    std::ranges::copy(mesh.measurements, std::back_inserter(all.measurements));
+    std::ranges::copy(mesh.faults, std::back_inserter(all.faults));
   }
-  return verdict;
+  std::ranges::copy(findSunkOverlays(reader, plan.contacts), std::back_inserter(all.faults));
+  for (std::string& fault : all.faults) fault.insert(0, prefix);
+  return all;
 }
 
 }  // namespace vgeo

@@ -3,6 +3,7 @@ vgeo_add_library(measure
   group_error.cpp
   palette.cpp
   raster.cpp
-  samples.cpp)
+  samples.cpp
+  thin_pieces.cpp)
 target_link_libraries(vgeo_measure PUBLIC vgeo::geometry PRIVATE vgeo::image)
 vgeo_optimise_harder(vgeo_measure)

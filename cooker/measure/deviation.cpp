@@ -13,11 +13,6 @@ namespace {
 
 constexpr float kClearOpacity = 0.05F;
 
-Corners3 cornersOf(const SourceMesh& mesh, size_t t) {
-  return {mesh.positions[mesh.indices[3 * t]], mesh.positions[mesh.indices[3 * t + 1]],
-          mesh.positions[mesh.indices[3 * t + 2]]};
-}
-
 double areaOf(const Corners3& p) { return glm::length(glm::cross(glm::dvec3(p[1] - p[0]), glm::dvec3(p[2] - p[0]))); }
 
 /// Each search starts at the last answer. Among slivers, whose boxes all overlap, only that keeps it short.
@@ -46,16 +41,15 @@ std::vector<SurfacePoint> sampleSurface(const Surface& surface, size_t tries) {
   const SourceMesh& mesh = surface.mesh;
   std::vector<double> areas(mesh.triangleCount());
   double total = 0;
-  for (size_t t = 0; t < areas.size(); ++t) total += areas[t] = areaOf(cornersOf(mesh, t));
+  for (size_t t = 0; t < areas.size(); ++t) total += areas[t] = areaOf(mesh.triangle(t));
   std::vector<SurfacePoint> points;
   double passed = 0;
   size_t next = 0;
   for (size_t t = 0; t < mesh.triangleCount() && total > 0; ++t) {
     passed += areas[t] / total * static_cast<double>(tries);
     for (; static_cast<double>(next) + hashUnit(next) < passed; ++next) {
-      const Corners3 p = cornersOf(mesh, t);
-      glm::vec2 weights(hashUnit(next, 1), hashUnit(next, 2));
-      if (weights.x + weights.y > 1) weights = 1.F - weights;
+      const Corners3 p = mesh.triangle(t);
+      const glm::vec2 weights = hashWeights(next);
       const float opacity = surface.palette.shade(mesh, t, weights).a;
       if (opacity >= kClearOpacity) points.push_back({interpolate(p, weights), opacity, static_cast<uint32_t>(t)});
     }
@@ -84,9 +78,33 @@ Deviation deviationOf(std::span<const glm::vec3> points, const TriangleIndex& to
 
 Deviation measureDeviation(const Surface& source, const Surface& cut, size_t samplesEachWay) {
   if (source.mesh.indices.empty() || cut.mesh.indices.empty()) return {kRootError, kRootError, kRootError, kRootError};
-  const Deviation a = deviationOf(samplesByPlace(source, samplesEachWay), {cut.mesh.positions, cut.mesh.indices});
-  const Deviation b = deviationOf(samplesByPlace(cut, samplesEachWay), {source.mesh.positions, source.mesh.indices});
+  return measureDeviation(IndexedSurface(source), IndexedSurface(cut), samplesEachWay);
+}
+
+Deviation measureDeviation(const IndexedSurface& source, const IndexedSurface& cut, size_t samplesEachWay) {
+  const Deviation a = deviationOf(samplesByPlace(source, samplesEachWay), cut.index);
+  const Deviation b = deviationOf(samplesByPlace(cut, samplesEachWay), source.index);
   return {std::max(a.max, b.max), std::max(a.p999, b.p999), std::max(a.p99, b.p99), std::max(a.p994, b.p994)};
+}
+
+float measureHoles(const IndexedSurface& source, const IndexedSurface& cut, float reach, size_t samples) {
+  const auto hits = [](const IndexedSurface& surface, const Ray& ray, bool shown) {
+    const auto matches = [&](const RayHit& hit) {
+      return (hit.front || surface.palette.material(surface.mesh.materials[hit.triangle]).doubleSided) == shown;
+    };
+    return surface.index.cast(ray, matches).triangle != kNone;
+  };
+  constexpr float kFar = 1e18F;
+  size_t visible = 0;
+  size_t holes = 0;
+  for (const SurfacePoint& point : sampleSurface(source, samples)) {
+    const glm::vec3 inward = -normalisedOr(areaVector(source.mesh.triangle(point.triangle)), {0, 1, 0});
+    if (hits(source, {point.position, inward, -kFar, -reach}, true)) continue;
+    ++visible;
+    const bool isShown = hits(cut, {point.position, inward, -kFar, 2 * reach}, true);
+    holes += !isShown && hits(cut, {point.position, inward, -reach, reach}, false) ? 1 : 0;
+  }
+  return visible == 0 ? 0 : static_cast<float>(holes) / static_cast<float>(visible);
 }
 
 void PictureSums::add(std::span<const Pixel> source, std::span<const Pixel> cut) {
@@ -110,15 +128,15 @@ PictureDifference PictureSums::difference() const {
           static_cast<float>(glm::distance(mean, cutMean) / std::max(glm::length(mean), kBlack))};
 }
 
-PictureDifference comparePictures(const Surface& source, const Surface& cut, float pixelSize) {
+PictureDifference comparePictures(const Surface& source, const Surface& cut, float pixelSize,
+                                  uint32_t subsamplesAcross) {
   constexpr uint32_t kViews = 8;
   // Not the directions that stand-ins are fitted to.
   constexpr uint32_t kFirstView = 100;
-  constexpr uint32_t kSubsamplesAcross = 384;
   constexpr float kMaxSide = 512;
   OrthoView view = frame(source.mesh);
   view.side = static_cast<uint32_t>(std::clamp(2 * view.radius / pixelSize + 0.5F, 2.F, kMaxSide));
-  view.subsamples = std::max(2U, kSubsamplesAcross / view.side);
+  view.subsamples = std::max(2U, subsamplesAcross / view.side);
   std::vector<std::vector<Pixel>> pictures(size_t{2} * kViews);
   parallelTasks(pictures.size(), [&](size_t i) {
     OrthoView turned = view;

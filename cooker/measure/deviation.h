@@ -42,6 +42,18 @@ Deviation deviationOf(std::span<const glm::vec3> points, const TriangleIndex& to
 /// Seeded: the same meshes give the same figures.
 Deviation measureDeviation(const Surface& source, const Surface& cut, size_t samplesEachWay = 100000);
 
+/// A surface that is measured many times, or against many others.
+struct IndexedSurface : Surface {
+  explicit IndexedSurface(const Surface& surface) : Surface(surface), index(mesh.positions, mesh.indices) {}
+  TriangleIndex index;
+};
+
+Deviation measureDeviation(const IndexedSurface& source, const IndexedSurface& cut, size_t samplesEachWay);
+
+/// The share of the source's visible area where the cut lies within `reach`, but only with faces that are turned away.
+/// No distance shows such a hole.
+float measureHoles(const IndexedSurface& source, const IndexedSurface& cut, float reach, size_t samples);
+
 /// How two surfaces' pictures differ, over several directions.
 struct PictureDifference {
   float coverage = 1;  ///< The cut's covered area over the source's.
@@ -63,6 +75,8 @@ class PictureSums {
   double shading_ = 0;
 };
 
-PictureDifference comparePictures(const Surface& source, const Surface& cut, float pixelSize);
+/// The pictures have about `subsamplesAcross` samples along each side, and at least two for each pixel.
+PictureDifference comparePictures(const Surface& source, const Surface& cut, float pixelSize,
+                                  uint32_t subsamplesAcross = 384);
 
 }  // namespace vgeo

@@ -1,7 +1,10 @@
 #include "measure/group_error.h"
 
 #include <algorithm>
-#include <bit>
+#include <glm/common.hpp>
+#include <unordered_set>
+
+#include "geometry/hash.h"
 
 namespace vgeo {
 namespace {
@@ -16,6 +19,10 @@ constexpr float kMaterialDifference = 0.2F;
 constexpr float kMaxWrongness = 0.5F;
 constexpr float kMaxInnerOrder = 24;
 constexpr float kMaxEdgeParts = 48;
+// A point of the level below that lies this share of the error from the output may stand for one that lies farther.
+constexpr float kSuspectShare = 0.7F;
+// A triangle that is this much wider than the error can't have gone.
+constexpr float kMaxWidthPerError = 3;
 
 /// The width of the square that a triangle would fill, or twice its height if it is a sliver.
 float visibleSize(float doubleArea, float longestEdge) {
@@ -163,38 +170,115 @@ std::vector<uint32_t> sortTriangles(Patch& patch, std::span<const uint32_t> orde
   return numbers;
 }
 
+/// Measures from source points to the output, and keeps them as samples.
+class Forward {
+ public:
+  Forward(const Reference& reference, const Replaced& replaced, const Patch& output, GroupError& result)
+      : reference_(reference), replaced_(replaced), output_(output), index_(*result.index), result_(result) {}
+
+  void add(const Sample& sample) {
+    const Nearest hit = index_.nearest({.point = sample.point, .closeEnough = result_.error}, hint_);
+    result_.samples.push_back(sample);
+    result_.fits.push_back({numberOf(hit.triangle), hit.distance});
+    result_.error = std::max(result_.error, hit.distance);
+  }
+
+  /// Adds the source point that is nearest to a point of the level below.
+  void addBeneath(Sample sample) {
+    if (!replaced_.isSource) {
+      const Nearest hit = reference_.index.nearest({.point = sample.point}, sourceHint_);
+      const Corners3 beneath = reference_.source.triangle(hit.triangle);
+      sample.point = interpolate(beneath, nearestWeights(beneath, sample.point));
+    }
+    add(sample);
+  }
+
+  /// A corner or a tip fits perfectly until it is cut off, so thinning may have dropped its sample. The level below
+  /// still has a vertex there, which leads back to the source.
+  void addCutOffCorners() {
+    for (size_t v = 0; v < replaced_.patch.vertexCount(); ++v) {
+      const NearestQuery query{.point = replaced_.patch.position(v), .closeEnough = kSuspectShare * result_.error};
+      if (index_.nearest(query, hint_).distance > query.closeEnough) addBeneath({query.point});
+    }
+  }
+
+  /// Only each new farthest point is followed back to the source. That is enough to compare candidates.
+  void addFarthestOfThinPieces(float giveUpAbove) {
+    float farthest = result_.error;
+    for (uint32_t i = 0; i < replaced_.thin.size() && result_.error <= giveUpAbove; ++i) {
+      if (isKept(replaced_.thin[i], farthest)) continue;
+      const Probes probes = probesOf(replaced_.thin[i], farthest / 2, i);
+      for (const glm::vec3& point : probes.all()) {
+        const float distance = index_.nearest({.point = point, .closeEnough = farthest}, hint_).distance;
+        if (distance <= farthest) continue;
+        addBeneath({point});
+        farthest = std::max(distance, result_.error);
+      }
+    }
+  }
+
+  void addOrphans() {
+    const float error = result_.error;
+    const float spacing = std::max(kOrphanSpacingPerError * error, 1.F);
+    std::unordered_set<uint64_t> probedCells;
+    for (uint32_t i = 0; i < replaced_.thin.size(); ++i) {
+      const ThinTriangle& triangle = replaced_.thin[i];
+      const float tolerated = std::max(spacing, std::min(triangle.width, kSuspectShare * error));
+      if (triangle.width > kMaxWidthPerError * error || isKept(triangle, tolerated)) continue;
+      const Probes probes = probesOf(triangle, 2 * spacing, i);
+      for (const glm::vec3& point : probes.all()) {
+        const glm::ivec3 cell = glm::floor(point / spacing);
+        if (!probedCells.insert(hashCodes(std::array{cell.x, cell.y, cell.z})).second) continue;
+        if (within(point, tolerated).triangle == kNone) addBeneath({point, triangle.width < error});
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] uint32_t numberOf(uint32_t triangle) const { return result_.sortedNumbers[triangle]; }
+
+  Nearest within(const glm::vec3& point, float distance) {
+    return index_.nearest({.point = point, .closeEnough = distance, .maxDistance = distance}, hint_);
+  }
+
+  /// True only if all of the triangle lies within `distance` of the output.
+  bool isKept(const ThinTriangle& triangle, float distance) {
+    const Nearest hit = within(triangle.middle(), distance);
+    if (hit.triangle == kNone) return false;
+    return hit.distance + 2 * triangle.length / 3 <= distance ||
+           liesWithin(triangle, distance, output_.triangle(numberOf(hit.triangle)));
+  }
+
+  const Reference& reference_;
+  const Replaced& replaced_;
+  const Patch& output_;
+  const TriangleIndex& index_;
+  GroupError& result_;
+  uint32_t hint_ = 0;
+  uint32_t sourceHint_ = 0;
+};
+
 }  // namespace
 
-GroupError measureGroup(const Reference& reference, const Samples& samples, const Patch* previous, Patch& output,
+void addOrphans(const Reference& reference, const Replaced& replaced, const Patch& output, GroupError& measured) {
+  Forward(reference, replaced, output, measured).addOrphans();
+}
+
+GroupError measureGroup(const Reference& reference, const Replaced& replaced, Patch& output,
                         const MeasureOptions& options) {
   GroupError result{options.atLeast};
-  result.samples.reserve(samples.size());
-  result.fits.reserve(samples.size());
-  const TriangleIndex index(output.positions(), output.indices);
-  const std::vector<uint32_t> sorted = sortTriangles(output, index.order());
-  uint32_t hint = 0;
-  const auto add = [&](const glm::vec3& sample) {
-    const Nearest hit = index.nearest({.point = sample, .closeEnough = result.error}, hint);
-    result.samples.push_back(sample);
-    result.fits.push_back({sorted[hit.triangle], hit.distance});
-    result.error = std::max(result.error, hit.distance);
-  };
-  for (const glm::vec3& sample : samples) {
-    add(sample);
+  result.samples.reserve(replaced.samples.size());
+  result.fits.reserve(replaced.samples.size());
+  result.index.emplace(output.positions(), output.indices);
+  result.sortedNumbers = sortTriangles(output, result.index->order());
+  Forward forward(reference, replaced, output, result);
+  for (const Sample& sample : replaced.samples) {
+    forward.add(sample);
     if (result.error > options.giveUpAbove) return {result.error};
   }
-
-  // A corner or a tip fits perfectly until it is cut off, so thinning may have dropped its sample. The level below
-  // still has a vertex there, which leads back to the source.
-  constexpr float kSuspectShare = 0.7F;
-  uint32_t sourceHint = 0;
-  for (size_t v = 0; previous != nullptr && v < previous->vertexCount(); ++v) {
-    const NearestQuery query{.point = previous->position(v), .closeEnough = kSuspectShare * result.error};
-    if (index.nearest(query, hint).distance <= query.closeEnough) continue;
-    const Corners3 beneath =
-        reference.source.triangle(reference.index.nearest({.point = query.point}, sourceHint).triangle);
-    add(interpolate(beneath, nearestWeights(beneath, query.point)));
-  }
+  if (!replaced.isSource && options.samplesPerTriangle >= kSparseSamples) forward.addCutOffCorners();
+  forward.addFarthestOfThinPieces(options.giveUpAbove);
+  if (result.error > options.giveUpAbove) return {result.error};
 
   Reverse reverse(reference, output, result.error, options.samplesPerTriangle);
   for (size_t t = 0; t < output.triangleCount(); ++t) {
@@ -215,8 +299,8 @@ std::vector<Outlier> findOutliers(const Samples& samples, std::span<const Fit> f
   for (size_t i = 0; i < samples.size(); ++i) {
     // A fit is the first triangle that was close enough, not the nearest.
     if (fits[i].distance <= tolerated) continue;
-    const float distance = index.nearest({.point = samples[i], .closeEnough = tolerated}, hint).distance;
-    if (distance > tolerated) far.push_back({samples[i], distance});
+    const float distance = index.nearest({.point = samples[i].point, .closeEnough = tolerated}, hint).distance;
+    if (distance > tolerated) far.push_back({samples[i].point, distance});
   }
   std::ranges::stable_sort(far, std::greater(), &Outlier::distance);
   const size_t typical = samples.size() / kTypicalRank;

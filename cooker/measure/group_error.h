@@ -1,9 +1,11 @@
 // The strict error of a simplified group: its two-way distance to the source, with a term for attributes.
 #pragma once
 
+#include <optional>
+
 #include "geometry/seams.h"
 #include "geometry/triangle_index.h"
-#include "measure/samples.h"
+#include "measure/thin_pieces.h"
 
 namespace vgeo {
 
@@ -15,9 +17,11 @@ struct Reference {
 };
 
 struct GroupError {
-  float error = 0;        ///< In grid steps.
-  Samples samples;        ///< Those given and some more. Empty if the error passed `giveUpAbove`.
-  std::vector<Fit> fits;  ///< One per sample.
+  float error = 0;                      ///< In grid steps.
+  Samples samples;                      ///< Those given and some more. Empty if the error passed `giveUpAbove`.
+  std::vector<Fit> fits;                ///< One per sample.
+  std::optional<TriangleIndex> index;   ///< Of the output, as it was before its triangles were sorted.
+  std::vector<uint32_t> sortedNumbers;  ///< For each triangle of the index, its number in the output.
 };
 
 struct MeasureOptions {
@@ -26,11 +30,21 @@ struct MeasureOptions {
   float samplesPerTriangle = 1;
 };
 
-/// `samples` are the source points that `output` stands for, and `previous`, if given, is the level below.
-/// It sorts the output's triangles by place, since each
-/// search starts where the last one ended.
-GroupError measureGroup(const Reference& reference, const Samples& samples, const Patch* previous, Patch& output,
+/// What a group's output replaces.
+struct Replaced {
+  const Patch& patch;      ///< The level below.
+  const Samples& samples;  ///< The source points that it stands for.
+  std::span<const ThinTriangle> thin;
+  bool isSource = false;
+};
+
+/// It sorts the output's triangles by place, since each search starts where the last one ended.
+GroupError measureGroup(const Reference& reference, const Replaced& replaced, Patch& output,
                         const MeasureOptions& options);
+
+/// For the output that is kept: adds samples along the thin pieces that it has lost, so that later levels are measured
+/// against them too. They can raise the error.
+void addOrphans(const Reference& reference, const Replaced& replaced, const Patch& output, GroupError& measured);
 
 struct Outlier {
   glm::vec3 point;

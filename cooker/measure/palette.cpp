@@ -126,18 +126,23 @@ Palette::~Palette() = default;
 
 const Material& Palette::material(uint32_t index) const { return state_->materials[index]; }
 
+void Palette::setVertexColours(uint32_t material, VertexColours meaning) {
+  state_->materials[material].vertexColours = meaning;
+}
+
 const std::vector<std::string>& Palette::warnings() const { return state_->warnings; }
 
-Palette::Corners Palette::cornersOf(const SourceMesh& mesh, size_t triangle) const {
-  const Material& m = material(mesh.materials[triangle]);
+Palette::Corners Palette::cornersOf(const SourceMesh& mesh, size_t triangle, uint32_t material) const {
+  const Material& m = state_->materials[material];
   Corners corners{.baseUvs = textureUvs(mesh, triangle, m.baseColourTexture),
                   .opacityUvs = textureUvs(mesh, triangle, m.opacityTexture),
-                  .material = mesh.materials[triangle]};
+                  .material = material};
   const bool coloured = !mesh.colourSets.empty() && !mesh.colourSets[0].empty();
   corners.evenlyColoured = !coloured;
   for (size_t k = 0; k < 3; ++k) {
-    corners.colours[k] = glm::vec4(m.baseColour[0], m.baseColour[1], m.baseColour[2], m.baseColour[3]) *
-                         (coloured ? mesh.colourSets[0][mesh.indices[3 * triangle + k]] : glm::vec4(1));
+    corners.colours[k] =
+        glm::vec4(m.baseColour[0], m.baseColour[1], m.baseColour[2], m.baseColour[3]) *
+        (coloured ? tintOf(mesh.colourSets[0][mesh.indices[3 * triangle + k]], m.vertexColours) : glm::vec4(1));
   }
   return corners;
 }

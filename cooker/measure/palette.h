@@ -15,6 +15,7 @@ class Palette {
   ~Palette();
 
   [[nodiscard]] const Material& material(uint32_t index) const;
+  void setVertexColours(uint32_t material, VertexColours meaning);
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 
   /// Linear albedo and opacity where the triangle's second and third corners weigh `weights`.
@@ -29,7 +30,11 @@ class Palette {
     uint32_t material = 0;
     bool evenlyColoured = false;
   };
-  [[nodiscard]] Corners cornersOf(const SourceMesh& mesh, size_t triangle) const;
+  [[nodiscard]] Corners cornersOf(const SourceMesh& mesh, size_t triangle) const {
+    return cornersOf(mesh, triangle, mesh.materials[triangle]);
+  }
+  /// For a mesh that numbers its materials in another way.
+  [[nodiscard]] Corners cornersOf(const SourceMesh& mesh, size_t triangle, uint32_t material) const;
   [[nodiscard]] glm::vec4 shade(const Corners& corners, glm::vec2 weights) const;
   /// Leaves out those on a clear texel of the base-colour image, which is quicker than shading each.
   [[nodiscard]] std::span<Fragment> dropClear(const Corners& corners, std::span<Fragment> fragments) const;

@@ -4,7 +4,32 @@
 #include <glm/common.hpp>
 #include <numeric>
 
+#include "geometry/weld.h"
+
 namespace vgeo {
+namespace {
+
+std::vector<uint32_t> thinOrphans(const Samples& samples, std::span<const Fit> fits, std::span<const uint32_t> order,
+                                  float spacing) {
+  std::vector<uint32_t> orphans;
+  std::vector<glm::ivec3> cells;
+  for (const uint32_t sample : order) {
+    if (!samples[sample].orphan) continue;
+    orphans.push_back(sample);
+    cells.emplace_back(glm::floor(samples[sample].point / std::max(spacing, 1.F)));
+  }
+  if (orphans.empty()) return {};
+  const std::vector<uint32_t> firsts = firstEqualPoints(cells);
+  for (size_t i = 0; i < orphans.size(); ++i) {
+    if (firsts[i] == i) continue;
+    if (fits[orphans[i]].distance > fits[orphans[firsts[i]]].distance) orphans[firsts[i]] = orphans[i];
+    orphans[i] = kNone;
+  }
+  std::erase(orphans, kNone);
+  return orphans;
+}
+
+}  // namespace
 
 float samplesPerTriangle(size_t triangles) {
   constexpr float kAtOneTriangle = 300;
@@ -29,28 +54,29 @@ Samples sampleSource(const Patch& source, std::span<const uint32_t> triangles, f
   for (const size_t t : triangles) {
     const Corners3 p = source.triangle(t);
     for (size_t k = 0; k < 3; ++k) {
-      if (std::exchange(taken[source.indices[3 * t + k]], 1) == 0) samples.push_back(p[k]);
+      if (std::exchange(taken[source.indices[3 * t + k]], 1) == 0) samples.push_back({p[k]});
       const auto parts = static_cast<int>(std::min(glm::distance(p[k], p[(k + 1) % 3]) / spacing, kMaxEdgePoints));
       // An edge's two triangles run opposite ways, so their points interleave.
       for (int i = 1; i < parts; i += 2) {
-        samples.push_back(p[k] +
-                          (p[(k + 1) % 3] - p[k]) * ((static_cast<float>(i) - 0.5F) / static_cast<float>(parts)));
+        samples.push_back(
+            {p[k] + (p[(k + 1) % 3] - p[k]) * ((static_cast<float>(i) - 0.5F) / static_cast<float>(parts))});
       }
     }
     const auto order = static_cast<uint32_t>(std::min(std::sqrt(glm::length(areaVector(p))) / spacing, kMaxOrder));
-    if (order > 0) forInnerPoints(order + 2, [&](glm::vec2 weights) { samples.push_back(interpolate(p, weights)); });
+    if (order > 0) forInnerPoints(order + 2, [&](glm::vec2 weights) { samples.push_back({interpolate(p, weights)}); });
   }
   return samples;
 }
 
-std::vector<uint32_t> thinSamples(const Samples& samples, std::span<const Fit> fits, size_t triangles, float spacing) {
+std::vector<uint32_t> thinSamples(const Samples& samples, std::span<const Fit> fits, size_t triangles, float spacing,
+                                  float error) {
   std::vector<uint32_t> ends(triangles);
   for (const Fit& fit : fits) ++ends[fit.triangle];
   std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
   std::vector<uint32_t> order(samples.size());
   for (uint32_t i = 0; i < samples.size(); ++i) order[ends[fits[i].triangle]++] = i;
 
-  std::vector<uint32_t> kept;
+  std::vector<uint32_t> kept = thinOrphans(samples, fits, order, std::min(spacing, kOrphanSpacingPerError * error));
   std::vector<glm::ivec3> cells;
   for (size_t t = 0, at = 0; t < triangles; ++t) {
     cells.clear();
@@ -58,7 +84,8 @@ std::vector<uint32_t> thinSamples(const Samples& samples, std::span<const Fit> f
     // Cells are centred on the triangle's first sample, so a triangle that is smaller than a cell keeps just one.
     for (const size_t begin = at; at < ends[t]; ++at) {
       const uint32_t sample = order[at];
-      const glm::vec3 offset = (samples[sample] - samples[order[begin]]) / spacing;
+      if (samples[sample].orphan) continue;
+      const glm::vec3 offset = (samples[sample].point - samples[order[begin]].point) / spacing;
       const glm::ivec3 cell(nearestCode(offset.x), nearestCode(offset.y), nearestCode(offset.z));
       const size_t slot = std::ranges::find(cells, cell) - cells.begin();
       if (slot == cells.size()) {

@@ -8,7 +8,13 @@
 
 namespace vgeo {
 
-using Samples = std::vector<glm::vec3>;
+struct Sample {
+  glm::vec3 point{0};
+  /// The thin piece that it lay on is gone. No triangle stands for its neighbourhood, so it must do that itself.
+  bool orphan = false;
+};
+
+using Samples = std::vector<Sample>;
 
 /// How many samples a level of `triangles` can afford for each of them. The total shrinks from level to level, but
 /// more slowly than the triangles, so the fine levels are cheap and the coarse ones are measured densely.
@@ -42,8 +48,13 @@ struct Fit {
   float distance = 0;
 };
 
-/// Keeps the worst-fitting sample of each triangle in each cell of `spacing`, so that every piece keeps some.
-/// Returns their numbers, sorted by triangle.
-std::vector<uint32_t> thinSamples(const Samples& samples, std::span<const Fit> fits, size_t triangles, float spacing);
+/// Orphans are kept about this share of the error apart. The distance to a surface changes no faster than the place, so
+/// a peak between two of them is higher by at most about half of that.
+inline constexpr float kOrphanSpacingPerError = 1.F / 7;
+
+/// Keeps the worst-fitting sample of each triangle in each cell of `spacing`, so that every piece keeps some, and the
+/// worst orphan in each of their finer cells. Returns their numbers.
+std::vector<uint32_t> thinSamples(const Samples& samples, std::span<const Fit> fits, size_t triangles, float spacing,
+                                  float error);
 
 }  // namespace vgeo

@@ -6,7 +6,7 @@
 namespace vgeo {
 
 struct PackInput {
-  std::vector<MeshDag> meshes;  ///< Each has a group.
+  std::vector<MeshDag> meshes;
   std::vector<Placement> placements;
   std::vector<Material> materials;  ///< As patches number them. Stand-ins that no cluster uses are left out.
   std::vector<SourceImage> images;

@@ -6,10 +6,7 @@
 
 namespace vgeo {
 
-/// What a cook throws when its progress callback asks it to stop.
-struct CookCancelled : std::exception {};
-
-/// The stages after import: builds every mesh's DAG and packs the file. Throws CookError or CookCancelled.
-CookedAsset cookScene(SourceScene scene, const CookSettings& settings = {}, const CookControl& control = {});
+/// The stages after import: plans, builds every mesh's DAG and packs the file. Throws CookError or CookCancelled.
+CookedAsset cookSource(SourceScene scene, const CookSettings& settings = {}, const CookControl& control = {});
 
 }  // namespace vgeo

@@ -66,8 +66,11 @@ ClusterHeader makeHeader(const Asset& asset, const Mesh& mesh, uint32_t index, c
   const float step = std::ldexp(1.F, mesh.gridExponent);
   const bool baked = isBaked(asset, cluster);
   const bool loose = cluster.producer != kNone && asset.groups[cluster.producer].bound == Bound::Loose;
+  const VertexColours colours = asset.materials[cluster.material].vertexColours;
   const uint32_t flags = (format.tangents ? VGEO_CLUSTER_HAS_TANGENTS : 0) | (baked ? VGEO_CLUSTER_IS_BAKED : 0) |
-                         (loose ? VGEO_CLUSTER_IS_LOOSE : 0);
+                         (loose ? VGEO_CLUSTER_IS_LOOSE : 0) |
+                         (colours == VertexColours::Data ? VGEO_CLUSTER_RGB_IS_DATA : 0) |
+                         (colours != VertexColours::Colour ? VGEO_CLUSTER_ALPHA_IS_DATA : 0);
   ClusterHeader header{};
   for (size_t i = 0; i < 3; ++i)
     header[VGEO_CLUSTER_CULL_SPHERE + i] = std::bit_cast<uint32_t>(bounds.centre[i] * step);

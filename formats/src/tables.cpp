@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <map>
+#include <set>
 #include <string_view>
 
 namespace vgeo {
@@ -42,7 +42,30 @@ void fields(auto& io, Is<Material> auto& r) {
   for (const auto slot : kTextureSlots) io(r.*slot);
 }
 
-void forEachSection(auto& asset, auto&& visit) {
+/// The optional sections that add to the records of others. Each is empty where the defaults hold.
+struct Additions {
+  std::vector<VertexColours> vertexColours;  ///< For each material.
+};
+
+Additions additionsOf(const Asset& asset) {
+  Additions additions;
+  if (std::ranges::any_of(asset.materials,
+                          [](const Material& m) { return m.vertexColours != VertexColours::Colour; })) {
+    for (const Material& material : asset.materials) additions.vertexColours.push_back(material.vertexColours);
+  }
+  return additions;
+}
+
+Status applyAdditions(const Additions& additions, Asset& asset) {
+  const std::vector<VertexColours>& colours = additions.vertexColours;
+  if (!colours.empty() && colours.size() != asset.materials.size()) {
+    return Error{ErrorCode::Corrupt, "the section VCOL doesn't have one record for each material"};
+  }
+  for (size_t m = 0; m < colours.size(); ++m) asset.materials[m].vertexColours = colours[m];
+  return {};
+}
+
+void forEachRequiredSection(auto& asset, auto&& visit) {
   visit("MESH", asset.meshes);
   visit("PLAC", asset.placements);
   visit("MATL", asset.materials);
@@ -56,6 +79,8 @@ void forEachSection(auto& asset, auto&& visit) {
   visit("ROOT", asset.rootPageCount);
   visit("BLOB", asset.blobs);
 }
+
+void forEachOptionalSection(auto& additions, auto&& visit) { visit("VCOL", additions.vertexColours); }
 
 template <class T>
 concept Number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
@@ -133,20 +158,25 @@ std::string printable(std::string tag) {
 
 std::vector<uint8_t> serialiseTables(const Asset& asset) {
   Writer file;
-  forEachSection(asset, [&](std::string_view tag, const auto& table) {
+  const auto writeSection = [&](std::string_view tag, uint32_t flags, const auto& table) {
     Writer section;
     section(table);
-    file(tag[0], tag[1], tag[2], tag[3], kSectionRequired, uint64_t{section.bytes.size()});
+    file(tag[0], tag[1], tag[2], tag[3], flags, uint64_t{section.bytes.size()});
     file.bytes.insert(file.bytes.end(), section.bytes.begin(), section.bytes.end());
+  };
+  forEachRequiredSection(asset,
+                         [&](const char* tag, const auto& table) { writeSection(tag, kSectionRequired, table); });
+  const Additions additions = additionsOf(asset);
+  forEachOptionalSection(additions, [&](const char* tag, const auto& table) {
+    if (!table.empty()) writeSection(tag, 0, table);
   });
   return std::move(file.bytes);
 }
 
 Result<Asset> parseTables(std::span<const uint8_t> bytes) {
   Asset asset;
-  std::map<std::string, bool> seen;
-  forEachSection(asset, [&](const char* tag, const auto&) { seen[tag] = false; });
-
+  Additions additions;
+  std::set<std::string> seen;
   for (Reader file{bytes}; !file.bytes.empty();) {
     std::string tag(4, ' ');
     uint32_t flags = 0;
@@ -154,23 +184,29 @@ Result<Asset> parseTables(std::span<const uint8_t> bytes) {
     file(tag[0], tag[1], tag[2], tag[3], flags, size);
     Reader section{file.take(size)};
     if (file.failed) return Error{ErrorCode::Corrupt, "a section runs past the end of the tables"};
+    if (seen.contains(tag)) return Error{ErrorCode::Corrupt, "the section " + tag + " appears twice"};
 
-    const auto known = seen.find(tag);
-    if (known == seen.end()) {
+    const auto readIfNamed = [&](const char* name, auto& table) {
+      if (tag != name) return;
+      seen.insert(tag);
+      section(table);
+    };
+    forEachRequiredSection(asset, readIfNamed);
+    forEachOptionalSection(additions, readIfNamed);
+    if (!seen.contains(tag)) {
       if ((flags & kSectionRequired) == 0) continue;
       return Error{ErrorCode::Unsupported, "it needs the section " + printable(tag) + ", which a newer vgeo reads"};
     }
-    if (std::exchange(known->second, true)) return Error{ErrorCode::Corrupt, "the section " + tag + " appears twice"};
-    forEachSection(asset, [&](const char* name, auto& table) {
-      if (tag == name) section(table);
-    });
     if (section.failed || !section.bytes.empty()) {
       return Error{ErrorCode::Corrupt, "the section " + tag + " is not as long as its records"};
     }
   }
-  for (const auto& [tag, present] : seen) {
-    if (!present) return Error{ErrorCode::Corrupt, "the section " + tag + " is missing"};
-  }
+  std::string missing;
+  forEachRequiredSection(asset, [&](const char* tag, const auto&) {
+    if (missing.empty() && !seen.contains(tag)) missing = tag;
+  });
+  if (!missing.empty()) return Error{ErrorCode::Corrupt, "the section " + missing + " is missing"};
+  if (Status applied = applyAdditions(additions, asset); !applied) return applied.error();
   return asset;
 }
 

@@ -77,6 +77,7 @@ class Validator {
           !finite(std::array{m.metallic, m.roughness, m.normalScale, m.occlusionStrength, m.alphaCutoff})) {
         return fail("material", i, "a factor or its alpha mode is invalid");
       }
+      if (m.vertexColours > VertexColours::Data) return fail("material", i, "its use of vertex colours is invalid");
       if (!std::ranges::all_of(kTextureSlots, [&](auto slot) { return isValid(m.*slot); })) {
         return fail("material", i, "a texture is invalid");
       }

@@ -8,9 +8,9 @@
 #include "import/assimp/preflight.h"
 #include "import/assimp/read_plain_gltf.h"
 #include "import/materials.h"
-#include "import/placed_meshes.h"
-#include "import/text.h"
 #include "scene/cook_error.h"
+#include "scene/placed_meshes.h"
+#include "scene/text.h"
 #include "support/temp_folder.h"
 
 namespace vgeo::fuzz {

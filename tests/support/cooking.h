@@ -10,7 +10,7 @@ namespace vgeo::test {
 
 /// The cooked bytes, as a runtime loads them.
 inline std::shared_ptr<ByteSource> cookToSource(SourceScene scene, const CookSettings& settings = {}) {
-  return makeMemorySource("cooked.vgeo", cookScene(std::move(scene), settings).bytes);
+  return makeMemorySource("cooked.vgeo", cookSource(std::move(scene), settings).bytes);
 }
 
 inline AssetReader cookToReader(SourceScene scene, const CookSettings& settings = {}) {

@@ -1,6 +1,6 @@
 """Caches and up-to-date checks trust that one cooker version gives one result. This holds the cooker to it.
 
-After a change to the cooker's output, raise kCookerRevision in cooker/pipeline/cook_file.cpp, build, and run
+After a change to the cooker's output, raise kCookerRevision in cooker/pipeline/cook.cpp, build, and run
 
     tools/dev run python tests/tools/test_cooker_version.py
 """

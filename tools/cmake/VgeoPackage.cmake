@@ -7,12 +7,12 @@ include(VgeoCook)
 
 if(VGEO_COOKER)
   # The one shared library. It hides the stages, so that a project which links it needs none of their dependencies.
-  add_library(vgeo_cooker SHARED $<TARGET_OBJECTS:vgeo_pipeline>)
+  add_library(vgeo_cooker SHARED $<TARGET_OBJECTS:vgeo_pipeline> $<TARGET_OBJECTS:vgeo_inspect>)
   add_library(vgeo::cooker ALIAS vgeo_cooker)
   set_target_properties(vgeo_cooker PROPERTIES EXPORT_NAME cooker SOVERSION ${PROJECT_VERSION_MAJOR}
                                                WINDOWS_EXPORT_ALL_SYMBOLS ON)
   target_include_directories(vgeo_cooker INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cooker/include>)
-  target_link_libraries(vgeo_cooker PUBLIC vgeo::formats PRIVATE vgeo::pipeline)
+  target_link_libraries(vgeo_cooker PUBLIC vgeo::cut PRIVATE vgeo::inspect vgeo::pipeline)
   target_link_options(vgeo_cooker PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 endif()
 

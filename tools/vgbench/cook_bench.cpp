@@ -203,7 +203,7 @@ std::vector<Model> cookModels(const Inputs& inputs) {
   if (!models.empty()) return models;
   for (const std::string& name : inputs.samples) {
     for (uint32_t seed = 1; seed <= inputs.seeds; ++seed) {
-      add(name + "-" + std::to_string(seed), cookScene(makeSample(name, seed, inputs.triangles)));
+      add(name + "-" + std::to_string(seed), cookSource(makeSample(name, seed, inputs.triangles)));
     }
   }
   return models;

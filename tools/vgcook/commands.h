@@ -28,6 +28,7 @@ struct VerifyCommand {
   std::filesystem::path file;
   std::filesystem::path source;
   SettingsSources settings;
+  unsigned threads = 0;
   bool json = false;
 };
 

@@ -5,14 +5,13 @@
 
 #include "commands.h"
 #include "console.h"
-#include "import/import.h"
-#include "import/text.h"
 #include "inspect/extract.h"
 #include "inspect/glb_writer.h"
 #include "inspect/must.h"
 #include "inspect/summary.h"
 #include "inspect/text.h"
 #include "json_output.h"
+#include "scene/text.h"
 
 namespace vgeo::vgcook {
 namespace {
@@ -63,22 +62,20 @@ std::string infoText(const AssetReader& reader) {
 
 std::string measurementsText(const Asset& asset, const std::vector<Measurement>& measurements) {
   Rows rows{{"Mesh", "Triangles", "Stated error", "Bound", "99% within", "99.9% within", "All within", "Coverage",
-             "Mismatch"}};
+             "Mismatch", "Holes"}};
   for (const Measurement& m : measurements) {
     rows.push_back({asset.meshes[m.mesh].name, countText(m.triangles), metresText(m.error),
                     m.bound == Bound::Strict ? "strict" : "loose", metresText(m.p99), metresText(m.p999),
-                    metresText(m.max), numberText(m.coverage), numberText(m.mismatch)});
+                    metresText(m.max), numberText(m.coverage), numberText(m.mismatch), numberText(m.holes)});
   }
-  return formatTable("lrrlrrrrr", rows);
+  return formatTable("lrrlrrrrrr", rows);
 }
 
-SourceScene importSource(const VerifyCommand& command) {
-  const CookSettings settings = SettingsResolver(command.settings).resolve(command.source).settings.cook;
-  try {
-    return importScene(command.source, settings).scene;
-  } catch (const CookError& error) {
-    throw CookError(command.source.string() + ": " + error.what());
-  }
+Verification verifyAsCommanded(const AssetReader& reader, const VerifyCommand& command) {
+  VerifyOptions options{.threads = command.threads};
+  if (command.source.empty()) return must(verify(reader, options));
+  options.settings = SettingsResolver(command.settings).resolve(command.source).settings.cook;
+  return must(verifyAgainstFile(reader, command.source, options));
 }
 
 CutCamera cameraOf(const ExtractCommand& command) {
@@ -111,10 +108,9 @@ int run(const InfoCommand& command) {
 
 int run(const VerifyCommand& command) {
   const Result<AssetReader> reader = AssetReader::open(command.file);
-  SourceVerdict verdict{.faults = reader ? verifyAsset(*reader) : std::vector{reader.error().message}};
+  Verification verdict;
   try {
-    if (verdict.faults.empty() && !command.source.empty())
-      verdict = verifyAgainstSource(*reader, importSource(command));
+    verdict = reader ? verifyAsCommanded(*reader, command) : Verification{.faults = {reader.error().message}};
   } catch (const CookError& error) {
     verdict.faults.emplace_back(error.what());
   }

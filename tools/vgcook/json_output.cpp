@@ -60,10 +60,12 @@ Json meshJson(const Mesh& mesh, const MeshSummary& summary) {
 
 Json materialJson(const Asset& asset, const Material& material) {
   constexpr std::array kAlphaModes{"opaque", "mask", "blend"};
+  constexpr std::array kVertexColours{"colour", "tint", "data"};
   return {{"name", material.name},
           {"alpha_mode", kAlphaModes[static_cast<size_t>(material.alphaMode)]},
           {"alpha_cutoff", material.alphaCutoff},
           {"double_sided", material.doubleSided},
+          {"vertex_colours", kVertexColours[static_cast<size_t>(material.vertexColours)]},
           {"stands_for", material.standsFor == kNone ? Json() : Json(asset.materials[material.standsFor].name)}};
 }
 
@@ -125,7 +127,7 @@ void printInfoJson(const AssetReader& reader) {
   print(json);
 }
 
-void printVerifyJson(const std::filesystem::path& file, const Asset& asset, const SourceVerdict& verdict) {
+void printVerifyJson(const std::filesystem::path& file, const Asset& asset, const Verification& verdict) {
   Json json{{"file", file.string()},
             {"ok", verdict.faults.empty()},
             {"errors", verdict.faults},
@@ -140,6 +142,7 @@ void printVerifyJson(const std::filesystem::path& file, const Asset& asset, cons
                                     {"p999", m.p999},
                                     {"p99", m.p99},
                                     {"pixel_size", m.pixelSize},
+                                    {"holes", m.holes},
                                     {"coverage", m.coverage},
                                     {"mismatch", m.mismatch},
                                     {"colour", m.colour}});

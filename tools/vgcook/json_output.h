@@ -15,7 +15,7 @@ void printCookJson(const CookCommand& command, std::span<const Job> jobs, std::s
 void adoptFarmResults(const std::filesystem::path& file, std::span<const Job> jobs, std::span<Outcome> outcomes);
 
 void printInfoJson(const AssetReader& reader);
-void printVerifyJson(const std::filesystem::path& file, const Asset& asset, const SourceVerdict& verdict);
+void printVerifyJson(const std::filesystem::path& file, const Asset& asset, const Verification& verdict);
 void printExtractJson(const std::filesystem::path& output, uint64_t triangles, std::optional<float> errorMetres,
                       const std::vector<std::string>& warnings);
 void printTrimJson(const CacheTrim& trim);

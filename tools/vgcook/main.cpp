@@ -3,8 +3,8 @@
 
 #include "commands.h"
 #include "console.h"
-#include "import/text.h"
 #include "json_output.h"
+#include "scene/text.h"
 
 namespace vgeo::vgcook {
 namespace {
@@ -89,6 +89,10 @@ void addMaterialOptions(CLI::App& app, std::vector<MaterialOverride>& materials)
   add("--double-sided", "on|off", "Replace the sidedness", [](const std::string& text, MaterialOverride& material) {
     return parseChoice(text, "on", "off", material.doubleSided);
   });
+  add("--vertex-colours", "colour|tint|data", "Say what vertex colours are; a tint's alpha is data",
+      [](const std::string& text, MaterialOverride& material) {
+        return (material.vertexColours = parseVertexColours(text)).has_value();
+      });
 }
 
 void addSettingsOptions(CLI::App& app, SettingsSources& sources) {
@@ -144,14 +148,18 @@ void addGateOptions(CLI::App& app, BatchOptions& batch) {
             [&flags](const std::string& text) { return parseNumber(text, flags.maxTriangles.emplace()); });
 }
 
-void addRunningOptions(CLI::App& app, BatchOptions& batch) {
+void addJobs(CLI::App& app, unsigned& threads, const std::string& help) {
   constexpr double kMostThreads = 4096;
+  addParsed(app, "-j,--jobs", "COUNT", help + " (default: every core)",
+            [&threads](const std::string& text) { return parseNumber(text, threads, 0, kMostThreads); });
+}
+
+void addRunningOptions(CLI::App& app, BatchOptions& batch) {
   app.option_defaults()->group(kRunning);
   app.add_flag("-f,--force", batch.job.force, "Cook even what is up to date or in the cache");
   addPath(app, "--cache", "FOLDER", batch.job.cache, "Share results with other checkouts and machines")
       ->envname("VGCOOK_CACHE");
-  addParsed(app, "-j,--jobs", "COUNT", "Threads for all assets together (default: every core)",
-            [&batch](const std::string& text) { return parseNumber(text, batch.limits.threads, 0, kMostThreads); });
+  addJobs(app, batch.limits.threads, "Threads for all assets together");
   addParsed(app, "--memory-limit", "SIZE",
             "Memory for all assets together, such as 16GiB (default: 80% of the machine's)",
             [&batch](const std::string& text) {
@@ -291,6 +299,7 @@ int parseAndRun(int argc, char** argv) {
   addPath(*verifyCommand, "FILE", "", verify.file, "A .vgeo file")->required();
   addPath(*verifyCommand, "--source", "MODEL", verify.source,
           "Measure deviation and coverage against it too; give the cook's settings");
+  addJobs(*verifyCommand, verify.threads, "Threads");
   addSettingsOptions(*verifyCommand, verify.settings);
   CLI::App* extractCommand = addExtract(app, extract);
   CLI::App* trimCommand = addCommand(app, "trim", "Trim a cache, dropping what was used longest ago", trim.json);

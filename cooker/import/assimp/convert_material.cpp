@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "import/text.h"
+#include "scene/text.h"
 
 namespace vgeo {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "import/input_limits.h"
+#include "scene/input_limits.h"
 
 namespace vgeo {
 namespace {

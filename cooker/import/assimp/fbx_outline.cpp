@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "import/input_limits.h"
+#include "scene/input_limits.h"
 
 namespace vgeo {
 namespace {

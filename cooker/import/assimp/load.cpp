@@ -10,9 +10,9 @@
 #include <assimp/Importer.hpp>
 #include <cmath>
 
-#include "import/input_limits.h"
 #include "import/model_files.h"
-#include "import/text.h"
+#include "scene/input_limits.h"
+#include "scene/text.h"
 
 namespace vgeo {
 namespace {

@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "import/assimp/fbx_instances.h"
-#include "import/input_limits.h"
-#include "import/text.h"
+#include "scene/input_limits.h"
+#include "scene/text.h"
 
 namespace vgeo {
 namespace {

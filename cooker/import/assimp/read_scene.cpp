@@ -8,9 +8,9 @@
 #include "import/assimp/copy_mesh.h"
 #include "import/assimp/load.h"
 #include "import/assimp/preflight.h"
-#include "import/input_limits.h"
 #include "import/node_selection.h"
-#include "import/text.h"
+#include "scene/input_limits.h"
+#include "scene/text.h"
 
 namespace vgeo {
 namespace {

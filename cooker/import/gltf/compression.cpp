@@ -7,8 +7,8 @@
 
 #include <cstring>
 
-#include "import/input_limits.h"
-#include "import/text.h"
+#include "scene/input_limits.h"
+#include "scene/text.h"
 
 namespace vgeo::gltf {
 namespace {

@@ -5,8 +5,8 @@
 #include <boost/url/pct_string_view.hpp>
 
 #include "import/gltf/compression.h"
-#include "import/input_limits.h"
-#include "import/text.h"
+#include "scene/input_limits.h"
+#include "scene/text.h"
 
 namespace vgeo::gltf {
 namespace {

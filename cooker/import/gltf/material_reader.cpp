@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "import/input_limits.h"
-#include "import/text.h"
+#include "scene/input_limits.h"
+#include "scene/text.h"
 
 namespace vgeo::gltf {
 namespace {

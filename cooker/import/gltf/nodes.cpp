@@ -5,7 +5,7 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "import/gltf/accessor.h"
-#include "import/input_limits.h"
+#include "scene/input_limits.h"
 
 namespace vgeo::gltf {
 namespace {

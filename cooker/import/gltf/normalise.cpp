@@ -6,7 +6,7 @@
 #include "import/gltf/compression.h"
 #include "import/gltf/material_reader.h"
 #include "import/gltf/nodes.h"
-#include "import/input_limits.h"
+#include "scene/input_limits.h"
 
 namespace vgeo {
 namespace {

@@ -1,8 +1,8 @@
-// The cooker: a model file in, the bytes of a .vgeo out.
+// The cooker: a model file or plain arrays in, the bytes of a .vgeo out.
 #pragma once
 
-#include <vgeo/asset.h>
 #include <vgeo/result.h>
+#include <vgeo/scene_data.h>
 
 #include <filesystem>
 #include <functional>
@@ -13,11 +13,15 @@ namespace vgeo {
 
 /// Replaces what the model says about the materials whose names match.
 struct MaterialOverride {
-  std::string pattern;                 ///< * matches any text, ? one character.
-  std::filesystem::path opacityImage;  ///< Absolute, or relative to the model. It makes an opaque material masked.
+  std::string pattern;  ///< * matches any text, ? one character.
+  /// Absolute, or relative to the model; for a SceneData, the path of one of its images. It makes an opaque material
+  /// masked.
+  std::filesystem::path opacityImage;
   std::optional<AlphaMode> alphaMode;
   std::optional<float> alphaCutoff;
   std::optional<bool> doubleSided;
+  /// Where no override says, vertex alpha that would cut away leaves that a texture shows is taken for data.
+  std::optional<VertexColours> vertexColours;
   bool operator==(const MaterialOverride&) const = default;
 };
 
@@ -56,6 +60,11 @@ struct CookedAsset {
 /// Cooks a glTF, GLB, FBX, OBJ, PLY or STL file. The same files and settings give the same bytes anywhere.
 Result<CookedAsset> cookFile(const std::filesystem::path& model, const CookSettings& settings = {},
                              const CookControl& control = {});
+
+/// Cooks a scene from memory, and reads no file. The asset's first materials are the scene's, in its order. The
+/// settings' node patterns match the names of placements. A scene that breaks a rule of SceneData is refused with
+/// ErrorCode::InvalidArgument, and a message that names the mesh and the cause.
+Result<CookedAsset> cookScene(SceneData scene, const CookSettings& settings = {}, const CookControl& control = {});
 
 /// Changes whenever the same input could give other bytes. It names the cooker's revision and its libraries' versions.
 std::string cookerVersion();

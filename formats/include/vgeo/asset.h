@@ -165,6 +165,12 @@ struct Placement {
 };
 
 enum class AlphaMode : uint8_t { Opaque, Mask, Blend };
+/// What the first colour set of a material's vertices means. Data, such as wind weights, is stored like any colour.
+enum class VertexColours : uint8_t {
+  Colour,  ///< It multiplies the base colour and its alpha, as in glTF.
+  Tint,    ///< Its RGB multiplies the base colour, and its alpha is data.
+  Data,    ///< It multiplies nothing.
+};
 enum class Wrap : uint8_t { Repeat, Clamp, Mirror };
 
 struct Texture {
@@ -199,6 +205,7 @@ struct Material {
   Texture occlusionTexture;
   Texture emissiveTexture;
   Texture opacityTexture;  ///< Multiplies alpha: by the image's alpha if it has one, else by its red.
+  VertexColours vertexColours = VertexColours::Colour;
   bool operator==(const Material&) const = default;
 };
 

@@ -27,8 +27,10 @@
 
 // Flags.
 #define VGEO_CLUSTER_HAS_TANGENTS 1u
-#define VGEO_CLUSTER_IS_BAKED 2u  // A stand-in: it has the baked channels.
-#define VGEO_CLUSTER_IS_LOOSE 4u  // Its producer keeps the loose bound.
+#define VGEO_CLUSTER_IS_BAKED 2u        // A stand-in: it has the baked channels.
+#define VGEO_CLUSTER_IS_LOOSE 4u        // Its producer keeps the loose bound.
+#define VGEO_CLUSTER_RGB_IS_DATA 8u     // The RGB of the first colour set doesn't multiply the base colour.
+#define VGEO_CLUSTER_ALPHA_IS_DATA 16u  // Nor does its alpha.
 
 // A channel's descriptor. A vertex's code is the minimum plus its field, as a signed 32-bit integer.
 #define VGEO_CHANNEL_WORDS 2u

@@ -39,6 +39,7 @@ struct VgeoCluster {
   uint body;
   uint channelCount;
   uint format;
+  uint flags;
   uint bits;
   float gridStep;
 };
@@ -49,8 +50,9 @@ struct VgeoVertex {
   VgeoFloat3 normal;
   VgeoFloat4 tangent;  // The bitangent is cross(normal, tangent.xyz) * tangent.w. All 0 if the mesh has none.
   VgeoFloat2 uv;       // The first set, or 0.
-  VgeoFloat4 colour;   // Multiply the base colour by it: a stand-in's baked colour, else the first set, else 1.
-  float opacity;       // For vgeoKeepsPixel: a stand-in's baked opacity, else 1.
+  VgeoFloat4
+      colour;     // Multiply the base colour by it: a stand-in's baked colour, else the first set but for data, else 1.
+  float opacity;  // For vgeoKeepsPixel: a stand-in's baked opacity, else 1.
 };
 
 // Spelled out and precise, so that every pipeline puts a shared vertex in exactly the same place.
@@ -107,6 +109,7 @@ VgeoCluster vgeoLoadListedCluster(VgeoAddress view, VgeoAddress list, uint slot)
   cluster.body = VGEO_LOAD(header, VGEO_CLUSTER_BODY);
   cluster.channelCount = (counts >> 16) & 0xffu;
   cluster.format = format;
+  cluster.flags = counts >> 24;
   cluster.bits = visible.w;
   cluster.gridStep = VGEO_AS_FLOAT(VGEO_LOAD(header, VGEO_CLUSTER_GRID_STEP));
   return cluster;
@@ -230,7 +233,12 @@ VgeoFloat4 vgeoColour(VgeoCluster cluster, uint number, uint colourSet) {
 
 // As VgeoVertex::colour.
 VgeoFloat4 vgeoTint(VgeoCluster cluster, uint number) {
-  if (!cluster.isStandIn) return vgeoColour(cluster, number, 0u);
+  if (!cluster.isStandIn) {
+    VgeoFloat4 colour = vgeoColour(cluster, number, 0u);
+    if ((cluster.flags & VGEO_CLUSTER_RGB_IS_DATA) != 0u) colour.xyz = VgeoFloat3(1.0, 1.0, 1.0);
+    if ((cluster.flags & VGEO_CLUSTER_ALPHA_IS_DATA) != 0u) colour.w = 1.0;
+    return colour;
+  }
   VgeoFloat3 root = vgeoLoadFourCodes(cluster, number, cluster.channelCount - 4u).xyz / 255.0;
   return VgeoFloat4(root * root, 1.0);
 }

@@ -192,6 +192,12 @@ VgeoUv vgeoPixelUv(VgeoPixel pixel, uint uvSet) {
   return vgeoWeighUvs(pixel, vgeoLoadUvCorners(pixel.cluster, pixel.numbers, uvSet));
 }
 
+// As VgeoVertex::colour, for an alpha test that needs no other attribute.
+VgeoFloat4 vgeoPixelTint(VgeoPixel pixel) {
+  return VGEO_WEIGH(pixel.weights, vgeoTint(pixel.cluster, pixel.numbers.x), vgeoTint(pixel.cluster, pixel.numbers.y),
+                    vgeoTint(pixel.cluster, pixel.numbers.z));
+}
+
 VgeoFloat4 vgeoPixelColour(VgeoPixel pixel, uint colourSet) {
   return VGEO_WEIGH(pixel.weights, vgeoColour(pixel.cluster, pixel.numbers.x, colourSet),
                     vgeoColour(pixel.cluster, pixel.numbers.y, colourSet),

@@ -142,7 +142,9 @@ TEST(Settings, DescribesEachChangeDifferently) {
                                       {.materials = {{"a", "b"}}},
                                       {.materials = {{.pattern = "ab", .alphaMode = AlphaMode::Opaque}}},
                                       {.materials = {{.pattern = "ab", .alphaCutoff = 0}}},
-                                      {.materials = {{.pattern = "ab", .doubleSided = false}}}};
+                                      {.materials = {{.pattern = "ab", .doubleSided = false}}},
+                                      {.materials = {{.pattern = "ab", .vertexColours = VertexColours::Colour}}},
+                                      {.materials = {{.pattern = "ab", .vertexColours = VertexColours::Data}}}};
   std::set<std::string> texts;
   for (const CookSettings& settings : all) texts.insert(describeSettings(settings));
   EXPECT_EQ(texts.size(), all.size());

@@ -42,7 +42,7 @@ void expectStandInsNameTheirSource(const Asset& asset, const SourceScene& source
 Asset expectSurvives(const SourceScene& plant) {
   const AssetReader reader = cookToReader(plant);
   EXPECT_EQ(verifyAsset(reader), kNoFaults);
-  const SourceVerdict verdict = verifyAgainstSource(reader, plant);
+  const Verification verdict = verifyAgainstSource(reader, plant);
   EXPECT_EQ(verdict.faults, kNoFaults);
   const Measurement& coarsest = verdict.measurements.at(verdict.measurements.size() - 1);
   EXPECT_EQ(coarsest.bound, Bound::Loose);
@@ -91,7 +91,7 @@ TEST(Foliage, ABuildingOfManyBoxesStaysStrictHoweverItIsTurned) {
 
 TEST(Foliage, GivesTheSameBytesOnAnyNumberOfThreads) {
   const SourceScene tree = samples::makeTree({.triangles = 2000, .textureSide = 32});
-  EXPECT_TRUE(cookScene(tree, {}, {.threads = 1}).bytes == cookScene(tree, {}, {.threads = 5}).bytes);
+  EXPECT_TRUE(cookSource(tree, {}, {.threads = 1}).bytes == cookSource(tree, {}, {.threads = 5}).bytes);
 }
 
 // Just large enough for two regions.

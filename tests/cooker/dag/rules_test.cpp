@@ -156,7 +156,7 @@ TEST(Dag, GivesTheSameBytesOnAnyNumberOfThreads) {
   SourceScene scene = sceneOf(ringOfFourMaterials(dice));
   scene.meshes.push_back(rollingSheet(dice));
   scene.placements.push_back({.name = "sheet", .mesh = 1});
-  EXPECT_TRUE(cookScene(scene, {}, {.threads = 1}).bytes == cookScene(scene, {}, {.threads = 5}).bytes);
+  EXPECT_TRUE(cookSource(scene, {}, {.threads = 1}).bytes == cookSource(scene, {}, {.threads = 5}).bytes);
 }
 
 TEST(Dag, CooksOneTriangleAsItsOwnRoot) {
@@ -273,13 +273,13 @@ TEST(Progress, RisesToOneAndCancelsAtAnyCall) {
                               told.push_back(fraction);
                               return told.size() <= allowed;
                             }};
-  cookScene(sceneOf(mesh), {}, control);
+  cookSource(sceneOf(mesh), {}, control);
   EXPECT_TRUE(std::ranges::is_sorted(told));
   EXPECT_EQ(told.back(), 1);
   for (const size_t calls : {size_t{0}, size_t{1}, told.size() / 2, told.size() - 1}) {
     told.clear();
     allowed = calls;
-    EXPECT_THROW(cookScene(sceneOf(mesh), {}, control), CookCancelled);
+    EXPECT_THROW(cookSource(sceneOf(mesh), {}, control), CookCancelled);
     EXPECT_EQ(told.size(), calls + 1);
   }
 }

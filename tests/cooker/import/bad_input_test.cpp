@@ -4,7 +4,7 @@
 
 #include "cooker/import/fbx_file.h"
 #include "cooker/import/import_fixture.h"
-#include "import/input_limits.h"
+#include "scene/input_limits.h"
 
 namespace vgeo::test {
 namespace {

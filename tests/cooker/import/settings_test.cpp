@@ -1,6 +1,6 @@
 // What is chosen, named and overridden, whatever the format.
 #include "cooker/import/import_fixture.h"
-#include "import/text.h"
+#include "scene/text.h"
 
 namespace vgeo::test {
 namespace {

@@ -83,7 +83,7 @@ TEST(Verify, FindsAFlippedBitInAnyBlob) {
   SourceScene scene = makeSheet(kSide);
   scene.images.push_back({"unread.png", "image/png", {1, 2, 3, 4}});
   scene.materials[0].normalTexture.image = 0;
-  const std::vector<uint8_t> good = cookScene(scene).bytes;
+  const std::vector<uint8_t> good = cookSource(scene).bytes;
   const std::vector<Blob> blobs = open(good).asset().blobs;
   ASSERT_GE(blobs.size(), 2U);
   for (const Blob& blob : blobs) {
@@ -142,7 +142,7 @@ TEST(Verify, FindsBoundsThatMissAVertex) {
 }
 
 TEST(VerifyAgainstSource, MeasuresSeveralCutsAndPassesTheTrueSource) {
-  const SourceVerdict verdict = verifyAgainstSource(cookToReader(makeRing(kSide)), makeRing(kSide));
+  const Verification verdict = verifyAgainstSource(cookToReader(makeRing(kSide)), makeRing(kSide));
   EXPECT_THAT(verdict.faults, IsEmpty());
   ASSERT_GE(verdict.measurements.size(), 3U);
   EXPECT_EQ(verdict.measurements.front().error, 0);

@@ -4,7 +4,7 @@
 
 bool covers(VgeoPixel pixel) {
   currentPixel = pixel;
-  float vertexAlpha = pixel.cluster.colourSets != 0u ? vgeoPixelColour(pixel, 0u).a : 1.0;
+  float vertexAlpha = pixel.cluster.colourSets != 0u ? vgeoPixelTint(pixel).a : 1.0;
   float noise = vgeoNoise(pixel.cluster.view, pixel.dither, pixel.coordinates);
   return passesAlphaTest(pixel.cluster.materialId, vertexAlpha, noise);
 }

@@ -1,13 +1,14 @@
-#include "import/placed_meshes.h"
+#include "scene/placed_meshes.h"
 
 #include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <glm/mat3x3.hpp>
+#include <utility>
 
-#include "import/input_limits.h"
-#include "import/node_selection.h"
-#include "import/text.h"
+#include "scene/input_limits.h"
+#include "scene/text.h"
+#include "scene/transform.h"
 
 namespace vgeo {
 namespace {
@@ -171,6 +172,22 @@ void mergePlacements(SourceScene& scene) {
   scene.placements = {{merged.name, 0, toTransform(placed)}};
   scene.meshes.clear();
   scene.meshes.push_back(std::move(merged));
+}
+
+uint32_t joinPlacements(SourceScene& scene, std::span<const uint32_t> placements) {
+  SourceScene joined{.materials = scene.materials};
+  for (const uint32_t p : placements) {
+    joined.placements.push_back(
+        {.mesh = static_cast<uint32_t>(joined.meshes.size()), .transform = scene.placements[p].transform});
+    joined.meshes.push_back(std::exchange(scene.meshes[scene.placements[p].mesh], {}));
+  }
+  const std::string name = joined.meshes[0].name;
+  mergePlacements(joined);
+  Placement& first = scene.placements[placements[0]];
+  first.transform = joined.placements[0].transform;
+  scene.meshes[first.mesh] = std::move(joined.meshes[0]);
+  scene.meshes[first.mesh].name = name;
+  return first.mesh;
 }
 
 }  // namespace vgeo

@@ -1,6 +1,8 @@
 // Steps on a scene's meshes together with their placements.
 #pragma once
 
+#include <span>
+
 #include "scene/source_scene.h"
 
 namespace vgeo {
@@ -15,5 +17,9 @@ void bakeScale(SourceScene& scene, double unitMetres);
 
 /// Replaces all meshes by one that holds every placed copy.
 void mergePlacements(SourceScene& scene);
+
+/// Joins the meshes of some placements, each of which is its mesh's only one. The first placement takes the joined
+/// mesh, whose number is returned, and the others are left with empty ones.
+uint32_t joinPlacements(SourceScene& scene, std::span<const uint32_t> placements);
 
 }  // namespace vgeo

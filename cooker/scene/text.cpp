@@ -1,4 +1,4 @@
-#include "import/text.h"
+#include "scene/text.h"
 
 #include <utf8proc.h>
 

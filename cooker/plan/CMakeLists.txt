@@ -1,0 +1,9 @@
+vgeo_add_library(plan
+  foliage_pieces.cpp
+  grid.cpp
+  layers.cpp
+  materials.cpp
+  plan.cpp
+  plants.cpp
+  repeated_faces.cpp)
+target_link_libraries(vgeo_plan PUBLIC vgeo::measure vgeo::scene)

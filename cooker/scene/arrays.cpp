@@ -1,0 +1,199 @@
+#include "scene/arrays.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <format>
+#include <span>
+
+#include "scene/input_limits.h"
+#include "scene/overrides.h"
+#include "scene/placed_meshes.h"
+#include "scene/text.h"
+
+namespace vgeo {
+namespace {
+
+/// Between std::array and glm's vector of the same floats. The input is freed.
+template <class To, class From>
+std::vector<To> convert(std::vector<From>& from) {
+  std::vector<To> to(from.size());
+  std::ranges::transform(from, to.begin(), [](const From& value) { return std::bit_cast<To>(value); });
+  from = std::vector<From>();
+  return to;
+}
+
+template <class To, class From>
+To convertMesh(From& from) {
+  To to{.name = std::move(from.name), .indices = std::move(from.indices), .materials = std::move(from.materials)};
+  const auto take = []<class T>(std::vector<T>& values, auto& given) { values = convert<T>(given); };
+  take(to.positions, from.positions);
+  take(to.normals, from.normals);
+  take(to.tangents, from.tangents);
+  for (auto& set : from.uvSets) take(to.uvSets.emplace_back(), set);
+  for (auto& set : from.colourSets) take(to.colourSets.emplace_back(), set);
+  return to;
+}
+
+bool isFinite(const auto& numbers) {
+  return std::ranges::all_of(numbers, [](auto number) { return std::isfinite(number); });
+}
+
+[[noreturn]] void refuse(const char* kind, size_t number, const std::string& name, const std::string& cause) {
+  throw CookError(std::format("{} {} ({}): {}", kind, number, inQuotes(name), cause));
+}
+
+/// What is wrong with an attribute, or nothing.
+template <class T>
+std::string attributeFault(const char* name, const std::vector<T>& values, size_t positions) {
+  if (!values.empty() && values.size() != positions) {
+    return std::format("it has {} {} for {} positions; give one for each, or none", values.size(), name, positions);
+  }
+  const auto bad = std::ranges::find_if_not(values, [](const T& value) { return isFinite(value); });
+  if (bad == values.end()) return {};
+  return std::format("its {} are NaN or infinite at vertex {}", name, bad - values.begin());
+}
+
+std::string indexFault(const char* name, const std::vector<uint32_t>& indices, size_t count) {
+  const auto bad = std::ranges::find_if(indices, [&](uint32_t index) { return index >= count; });
+  if (bad == indices.end()) return {};
+  return std::format("{}[{}] is {}, and must be below {}", name, bad - indices.begin(), *bad, count);
+}
+
+void checkMesh(const MeshData& mesh, size_t number, size_t materials) {
+  const auto expect = [&](const std::string& fault) {
+    if (!fault.empty()) refuse("mesh", number, mesh.name, fault);
+  };
+  const size_t vertices = mesh.positions.size();
+  if (mesh.indices.size() % 3 != 0) expect(std::format("its {} indices are no whole triangles", mesh.indices.size()));
+  if (mesh.materials.size() != mesh.indices.size() / 3) {
+    expect(std::format("it has {} materials for {} triangles; give one for each, or none", mesh.materials.size(),
+                       mesh.indices.size() / 3));
+  }
+  if (mesh.uvSets.size() > kMaxUvSets || mesh.colourSets.size() > kMaxColourSets) {
+    expect(std::format("it may have {} UV sets and {} colour sets", kMaxUvSets, kMaxColourSets));
+  }
+  expect(indexFault("indices", mesh.indices, vertices));
+  expect(indexFault("materials", mesh.materials, materials));
+  expect(attributeFault("positions", mesh.positions, vertices));
+  expect(attributeFault("normals", mesh.normals, vertices));
+  expect(attributeFault("tangents", mesh.tangents, vertices));
+  for (const auto& set : mesh.uvSets) expect(attributeFault("UVs", set, vertices));
+  for (const auto& set : mesh.colourSets) expect(attributeFault("colours", set, vertices));
+}
+
+void checkMaterial(const Material& m, size_t number, size_t images) {
+  const auto expect = [&](bool holds, const char* cause) {
+    if (!holds) refuse("material", number, m.name, cause);
+  };
+  expect(isFinite(m.baseColour) && isFinite(m.emissive) &&
+             isFinite(std::array{m.metallic, m.roughness, m.normalScale, m.occlusionStrength, m.alphaCutoff}),
+         "a factor is NaN or infinite");
+  expect(m.alphaMode <= AlphaMode::Blend && m.vertexColours <= VertexColours::Data, "a mode has no meaning");
+  expect(m.standsFor == kNone, "only the cooker makes stand-ins; leave standsFor at kNone");
+  for (const auto slot : kTextureSlots) {
+    const Texture& texture = m.*slot;
+    expect(texture.image == kNone || texture.image < images, "a texture names an image that the scene lacks");
+    expect(texture.uvSet < kMaxUvSets && std::max(texture.wrapU, texture.wrapV) <= Wrap::Mirror &&
+               isFinite(texture.uvTransform),
+           "a texture's UV set, wrapping or transform is invalid");
+  }
+}
+
+void checkPlacement(const Placement& placement, size_t number, size_t meshes) {
+  if (placement.mesh >= meshes) refuse("placement", number, placement.name, "it names a mesh that the scene lacks");
+  if (!std::ranges::all_of(placement.transform.rows, [](const auto& row) { return isFinite(row); })) {
+    refuse("placement", number, placement.name, "its transform is NaN or infinite");
+  }
+}
+
+void checkTextureUvs(const SourceMesh& mesh, size_t number, std::span<const Material> materials) {
+  for (const uint32_t material : std::set(mesh.materials.begin(), mesh.materials.end())) {
+    for (const auto slot : kTextureSlots) {
+      const Texture& texture = materials[material].*slot;
+      if (texture.image == kNone || texture.uvSet < mesh.uvSets.size()) continue;
+      refuse("mesh", number, mesh.name,
+             std::format("it lacks UV set {}, which a texture of material {} reads", texture.uvSet,
+                         inQuotes(materials[material].name)));
+    }
+  }
+}
+
+void fillInDefaults(SceneData& data) {
+  if (data.materials.empty()) data.materials.push_back({.name = "default", .metallic = 0});
+  const bool placesEach = data.placements.empty();
+  for (uint32_t m = 0; m < data.meshes.size(); ++m) {
+    MeshData& mesh = data.meshes[m];
+    mesh.name = mesh.name.empty() ? "mesh" + std::to_string(m) : validUtf8(mesh.name);
+    if (mesh.materials.empty()) mesh.materials.resize(mesh.indices.size() / 3);
+    for (auto& set : mesh.uvSets) set.resize(set.empty() ? mesh.positions.size() : set.size());
+    for (auto& set : mesh.colourSets) set.resize(set.empty() ? mesh.positions.size() : set.size(), {1, 1, 1, 1});
+    if (placesEach) data.placements.push_back({mesh.name, m});
+  }
+  for (Placement& placement : data.placements) placement.name = validUtf8(placement.name);
+  for (Material& material : data.materials) material.name = validUtf8(material.name);
+}
+
+void selectPlacements(SourceScene& scene, const CookSettings& settings) {
+  std::erase_if(scene.placements, [&](const Placement& placement) {
+    const auto matches = [&](const std::string& pattern) { return matchesPattern(pattern, placement.name); };
+    return std::ranges::any_of(settings.excludeNodes, matches) ||
+           (!settings.includeNodes.empty() && std::ranges::none_of(settings.includeNodes, matches));
+  });
+  std::vector<bool> placed(scene.meshes.size());
+  for (const Placement& placement : scene.placements) placed[placement.mesh] = true;
+  for (size_t m = 0; m < placed.size(); ++m) {
+    if (!placed[m]) scene.meshes[m] = {};
+  }
+  dropEmptyMeshes(scene);
+  if (scene.meshes.empty()) throw CookError("no placed mesh has a triangle");
+}
+
+void overrideMaterials(SourceScene& scene, const CookSettings& settings) {
+  for (const MaterialOverride& change : settings.materials) {
+    const std::string path = utf8FromPath(change.opacityImage);
+    const auto image = std::ranges::find(scene.images, path, &SourceImage::path);
+    if (!path.empty() && image == scene.images.end()) {
+      throw CookError("the opacity image " + inQuotes(path) + " is none of the scene's images");
+    }
+    for (uint32_t m = 0; m < scene.materials.size(); ++m) {
+      if (!matchesPattern(change.pattern, scene.materials[m].name)) continue;
+      applyOverride(change, static_cast<uint32_t>(image - scene.images.begin()), m, scene);
+    }
+  }
+}
+
+}  // namespace
+
+SourceScene adoptScene(SceneData data, const CookSettings& settings) {
+  fillInDefaults(data);
+  SourceScene scene{.placements = std::move(data.placements), .materials = std::move(data.materials)};
+  for (ImageData& image : data.images) {
+    scene.images.push_back({validUtf8(image.path), validUtf8(image.mimeType), std::move(image.bytes)});
+  }
+  overrideMaterials(scene, settings);
+  for (size_t m = 0; m < scene.materials.size(); ++m) checkMaterial(scene.materials[m], m, scene.images.size());
+  for (size_t p = 0; p < scene.placements.size(); ++p) checkPlacement(scene.placements[p], p, data.meshes.size());
+  uint64_t triangles = 0;
+  for (size_t m = 0; m < data.meshes.size(); ++m) {
+    checkMesh(data.meshes[m], m, scene.materials.size());
+    scene.meshes.push_back(convertMesh<SourceMesh>(data.meshes[m]));
+    checkTextureUvs(scene.meshes.back(), m, scene.materials);
+    triangles += scene.meshes.back().triangleCount();
+  }
+  checkLimit("the scene", triangles, kMaxSourceTriangles, "triangles");
+  selectPlacements(scene, settings);
+  if (settings.merge) mergePlacements(scene);
+  return scene;
+}
+
+SceneData toSceneData(SourceScene scene) {
+  SceneData data{.placements = std::move(scene.placements), .materials = std::move(scene.materials)};
+  for (SourceMesh& mesh : scene.meshes) data.meshes.push_back(convertMesh<MeshData>(mesh));
+  for (SourceImage& image : scene.images) {
+    data.images.push_back({std::move(image.path), std::move(image.mimeType), std::move(image.bytes)});
+  }
+  return data;
+}
+
+}  // namespace vgeo
