@@ -118,4 +118,20 @@ std::vector<Shell> extractShells(std::span<const Splat> splats, const ShellOptio
   return shells;
 }
 
+Shell meshField(std::span<const float> values, const std::array<int, 3>& sides) {
+  // Voxels that lie further outside stay inactive.
+  constexpr float kBand = 2;
+  FloatGrid grid(kBand);
+  auto voxels = grid.getAccessor();
+  const float* value = values.data();
+  for (int z = 0; z < sides[2]; ++z) {
+    for (int y = 0; y < sides[1]; ++y) {
+      for (int x = 0; x < sides[0]; ++x, ++value) {
+        if (*value < kBand) voxels.setValue({x, y, z}, std::max(*value, -kBand));
+      }
+    }
+  }
+  return meshOf(grid, 0);
+}
+
 }  // namespace vgeo

@@ -31,4 +31,7 @@ struct ShellOptions {
 /// The outer shell, then those nested in it. Empty if there is no area.
 std::vector<Shell> extractShells(std::span<const Splat> splats, const ShellOptions& options);
 
+/// The surface around the negative values of a box of voxels, whose x runs fastest. Its outermost voxels are positive.
+Shell meshField(std::span<const float> values, const std::array<int, 3>& sides);
+
 }  // namespace vgeo

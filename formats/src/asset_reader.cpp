@@ -66,10 +66,45 @@ Result<Asset> readTables(const ByteSource& source, const Header& header) {
   return asset;
 }
 
+/// An assembly's file, inside its asset's. It has checksums of its own.
+class AssemblySource : public ByteSource {
+ public:
+  AssemblySource(std::shared_ptr<ByteSource> whole, uint64_t offset, uint64_t size)
+      : whole_(std::move(whole)), offset_(offset), size_(size) {}
+
+  [[nodiscard]] std::string name() const override { return whole_->name() + ": its assembly"; }
+  [[nodiscard]] uint64_t size() const override { return size_; }
+  Status read(uint64_t offset, std::span<uint8_t> out) const override {
+    if (offset > size_ || out.size() > size_ - offset) return corrupt("a read runs past its end");
+    return whole_->read(offset_ + offset, out);
+  }
+
+ private:
+  std::shared_ptr<ByteSource> whole_;
+  uint64_t offset_;
+  uint64_t size_;
+};
+
 }  // namespace
 
 Result<AssetReader> AssetReader::open(std::shared_ptr<ByteSource> source) {
   if (!source) return Error{ErrorCode::InvalidArgument, "the byte source is null"};
+  Result<AssetReader> reader = openTables(std::move(source));
+  if (!reader || reader->asset_.assembly.blob == kNone) return reader;
+  if (const Status opened = reader->openAssembly(); !opened) return reader->named(opened.error());
+  return reader;
+}
+
+Status AssetReader::openAssembly() {
+  const Blob& blob = asset_.blobs[asset_.assembly.blob];
+  Result<AssetReader> assembly =
+      openTables(std::make_shared<AssemblySource>(source_, blobsOffset_ + blob.offset, blob.bytes));
+  if (!assembly) return assembly.error();
+  assembly_ = std::make_shared<const AssetReader>(*std::move(assembly));
+  return validateAssembly(asset_, assembly_->asset());
+}
+
+Result<AssetReader> AssetReader::openTables(std::shared_ptr<ByteSource> source) {
   AssetReader reader;
   reader.source_ = std::move(source);
   const Result<Header> header = readHeader(*reader.source_);

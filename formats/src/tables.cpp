@@ -19,6 +19,8 @@ void fields(auto& io, Is<Range> auto& r) { io(r.first, r.count); }
 void fields(auto& io, Is<Blob> auto& r) { io(r.offset, r.bytes, r.checksum); }
 void fields(auto& io, Is<Page> auto& r) { io(r.blob, r.decodedBytes, r.dependencies); }
 void fields(auto& io, Is<Placement> auto& r) { io(r.name, r.mesh, r.transform.rows); }
+void fields(auto& io, Is<PartRun> auto& r) { io(r.cluster, r.parts); }
+void fields(auto& io, Is<Assembly> auto& r) { io(r.blob, r.runs, r.parts); }
 void fields(auto& io, Is<Image> auto& r) { io(r.path, r.mimeType, r.hash, r.blob); }
 void fields(auto& io, Is<Texture> auto& r) { io(r.image, r.uvSet, r.wrapU, r.wrapV, r.nearest, r.uvTransform); }
 void fields(auto& io, Is<Node> auto& r) { io(r.lodBounds, r.maxError, r.cullBounds, r.children, r.leaf); }
@@ -45,6 +47,7 @@ void fields(auto& io, Is<Material> auto& r) {
 /// The optional sections that add to the records of others. Each is empty where the defaults hold.
 struct Additions {
   std::vector<VertexColours> vertexColours;  ///< For each material.
+  std::vector<Assembly> assemblies;          ///< At most one.
 };
 
 Additions additionsOf(const Asset& asset) {
@@ -53,15 +56,26 @@ Additions additionsOf(const Asset& asset) {
                           [](const Material& m) { return m.vertexColours != VertexColours::Colour; })) {
     for (const Material& material : asset.materials) additions.vertexColours.push_back(material.vertexColours);
   }
+  if (asset.assembly.blob != kNone) additions.assemblies = {asset.assembly};
   return additions;
 }
 
-Status applyAdditions(const Additions& additions, Asset& asset) {
+Status applyAdditions(Additions additions, Asset& asset) {
   const std::vector<VertexColours>& colours = additions.vertexColours;
   if (!colours.empty() && colours.size() != asset.materials.size()) {
     return Error{ErrorCode::Corrupt, "the section VCOL doesn't have one record for each material"};
   }
   for (size_t m = 0; m < colours.size(); ++m) asset.materials[m].vertexColours = colours[m];
+
+  if (additions.assemblies.empty()) return {};
+  if (additions.assemblies.size() > 1 || additions.assemblies[0].blob == kNone) {
+    return Error{ErrorCode::Corrupt, "the section ASMB doesn't name one blob"};
+  }
+  asset.assembly = std::move(additions.assemblies[0]);
+  for (Placement& placement : asset.placements) placement.separate = true;
+  for (const uint32_t part : asset.assembly.parts) {
+    if (part < asset.placements.size()) asset.placements[part].separate = false;
+  }
   return {};
 }
 
@@ -80,7 +94,10 @@ void forEachRequiredSection(auto& asset, auto&& visit) {
   visit("BLOB", asset.blobs);
 }
 
-void forEachOptionalSection(auto& additions, auto&& visit) { visit("VCOL", additions.vertexColours); }
+void forEachOptionalSection(auto& additions, auto&& visit) {
+  visit("VCOL", additions.vertexColours);
+  visit("ASMB", additions.assemblies);
+}
 
 template <class T>
 concept Number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
@@ -206,7 +223,7 @@ Result<Asset> parseTables(std::span<const uint8_t> bytes) {
     if (missing.empty() && !seen.contains(tag)) missing = tag;
   });
   if (!missing.empty()) return Error{ErrorCode::Corrupt, "the section " + missing + " is missing"};
-  if (Status applied = applyAdditions(additions, asset); !applied) return applied.error();
+  if (Status applied = applyAdditions(std::move(additions), asset); !applied) return applied.error();
   return asset;
 }
 

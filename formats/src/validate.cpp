@@ -37,7 +37,7 @@ class Validator {
 
   Status run() {
     if (blobs() && materials() && placements() && meshes() && tiling() && clusters() && levels() && pages() &&
-        dependencies()) {
+        dependencies() && assembly()) {
       return {};
     }
     return Error{ErrorCode::Corrupt, fault_};
@@ -315,6 +315,27 @@ class Validator {
     return true;
   }
 
+  bool assembly() {
+    const Assembly& assembly = asset_.assembly;
+    if (assembly.blob == kNone) return true;
+    if (assembly.blob >= asset_.blobs.size()) return fail("assembly", 0, "its blob is out of range");
+    uint32_t next = 0;
+    for (size_t i = 0; i < assembly.runs.size(); ++i) {
+      const Range& parts = assembly.runs[i].parts;
+      if (!follows(parts, next, assembly.parts.size()) || parts.count > kMaxRunParts) {
+        return fail("run", i, "its parts don't follow the last run's, or are too many");
+      }
+    }
+    if (next != assembly.parts.size()) return fail("run", assembly.runs.size(), "parts are left that belong to no run");
+    std::vector<bool> taken(asset_.placements.size());
+    for (size_t i = 0; i < assembly.parts.size(); ++i) {
+      const uint32_t placement = assembly.parts[i];
+      if (placement >= taken.size() || taken[placement]) return fail("part", i, "it is out of range, or named twice");
+      taken[placement] = true;
+    }
+    return true;
+  }
+
   const Asset& asset_;
   std::string fault_;
   std::vector<bool> nodeSeen_;
@@ -334,5 +355,24 @@ bool encloses(const Sphere& outer, const Sphere& inner) {
 }
 
 Status validateTables(const Asset& asset) { return Validator(asset).run(); }
+
+Status validateAssembly(const Asset& asset, const Asset& assembly) {
+  const auto fail = [](const char* cause) { return Error{ErrorCode::Corrupt, std::string("its assembly ") + cause}; };
+  if (assembly.meshes.size() != 1 || assembly.assembly.blob != kNone) return fail("is not one plain mesh");
+  const auto standsFor = [](const Material& material) { return material.standsFor; };
+  if (!std::ranges::equal(asset.materials, assembly.materials, {}, standsFor, standsFor)) {
+    return fail("has other materials");
+  }
+  std::vector<uint32_t> sources;
+  for (uint32_t c = 0; c < assembly.clusters.size(); ++c) {
+    if (assembly.clusters[c].producer != kNone) continue;
+    if (assembly.groups[assembly.clusters[c].group].method == Method::Root) return fail("has parts in its root");
+    sources.push_back(c);
+  }
+  if (!std::ranges::equal(sources, asset.assembly.runs, {}, {}, &PartRun::cluster)) {
+    return fail("doesn't have one run of parts for each source cluster");
+  }
+  return {};
+}
 
 }  // namespace vgeo

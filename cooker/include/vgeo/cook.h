@@ -38,6 +38,9 @@ struct CookSettings {
   std::vector<std::string> includeNodes;
   std::vector<std::string> excludeNodes;
   std::vector<MaterialOverride> materials;  ///< Later ones win.
+  bool assemble = true;  ///< Give an asset of several placements an assembly, which merges them in the distance.
+  /// Patterns for the nodes that stay out of the assembly, such as doors. Animated nodes do so anyway.
+  std::vector<std::string> separateNodes;
   bool operator==(const CookSettings&) const = default;
 };
 

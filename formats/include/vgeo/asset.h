@@ -22,6 +22,7 @@ inline constexpr uint32_t kMaxClusterVertices = 128;
 inline constexpr uint32_t kMaxUvSets = 8;
 inline constexpr uint32_t kMaxColourSets = 2;
 inline constexpr uint32_t kMaxLevels = 64;
+inline constexpr uint32_t kMaxRunParts = 128;
 inline constexpr uint32_t kTreeWidth = 8;
 inline constexpr uint32_t kMaxTreeDepth = 12;  ///< Nodes from a tree's root to a leaf, both counted.
 /// These keep every length in mesh space, and its square, within a float.
@@ -96,7 +97,7 @@ enum class Method : uint8_t {
   Collapse,  ///< Edge collapses.
   Merge,     ///< Nearby vertices merged, where collapses stall.
   Cards,     ///< Separate pieces thinned and widened.
-  Voxels,    ///< A stand-in surface from a density grid.
+  Voxels,    ///< A stand-in surface from a grid of voxels.
 };
 
 /// What a group's error E promises about the two-way distance between its output and the source.
@@ -161,6 +162,8 @@ struct Placement {
   std::string name;
   uint32_t mesh = 0;
   Transform transform;  ///< From the source mesh's space (Mesh::origin + mesh space) to the asset's.
+  /// It stays out of the asset's assembly, so that a host can move or hide it. False in an asset that has none.
+  bool separate = false;
   bool operator==(const Placement&) const = default;
 };
 
@@ -196,8 +199,8 @@ struct Material {
   float alphaCutoff = 0.5F;
   AlphaMode alphaMode = AlphaMode::Opaque;
   bool doubleSided = false;
-  /// For a foliage stand-in, the source material that it stands for; else kNone. A stand-in has no textures: its
-  /// vertices hold a baked colour, and an opacity that the renderer dithers.
+  /// For a stand-in, the source material that it stands for; else kNone. A stand-in has no textures: its vertices hold
+  /// a baked colour, and an opacity that the renderer dithers unless the stand-in's own alphaMode is Opaque.
   uint32_t standsFor = kNone;
   Texture baseColourTexture;
   Texture metallicRoughnessTexture;
@@ -221,6 +224,23 @@ struct Image {
   bool operator==(const Image&) const = default;
 };
 
+/// Placements that are drawn together, in place of one source cluster of an assembly.
+struct PartRun {
+  uint32_t cluster = 0;  ///< Into the assembly's clusters.
+  Range parts;           ///< Into Assembly::parts: 1 to kMaxRunParts.
+  bool operator==(const PartRun&) const = default;
+};
+
+/// One more DAG, in the asset's space, whose finest members are placements. It is stored as a file of its own inside a
+/// blob, with one mesh and the asset's material numbers: see AssetReader::assembly. The source clusters of that mesh
+/// are never drawn. Wherever a cut has one, the placements of its run are drawn, each by its own mesh's levels.
+struct Assembly {
+  uint32_t blob = kNone;        ///< kNone if the asset has no assembly.
+  std::vector<PartRun> runs;    ///< One for each source cluster, in their order. They divide `parts` in order.
+  std::vector<uint32_t> parts;  ///< Into Asset::placements: each that is not separate, once.
+  bool operator==(const Assembly&) const = default;
+};
+
 struct Asset {
   std::vector<Mesh> meshes;
   std::vector<Placement> placements;
@@ -235,6 +255,7 @@ struct Asset {
   std::vector<Blob> blobs;
   /// The first pages hold every mesh's root and the small levels beneath it. They stay resident, at their true size.
   uint32_t rootPageCount = 0;
+  Assembly assembly;
   bool operator==(const Asset&) const = default;
 };
 

@@ -10,13 +10,19 @@ namespace vgeo {
 /// Immutable once open, so any number of threads may use one.
 class AssetReader {
  public:
-  /// Reads the header and the tables, and nothing else. The tables have passed validateTables.
+  /// Reads the header and the tables, its assembly's too, and nothing else. The tables have passed validateTables.
   static Result<AssetReader> open(std::shared_ptr<ByteSource> source);
   static Result<AssetReader> open(const std::filesystem::path& path);
 
   [[nodiscard]] const Asset& asset() const { return asset_; }
   [[nodiscard]] const ByteSource& source() const { return *source_; }
   [[nodiscard]] uint32_t formatVersion() const { return formatVersion_; }
+
+  /// The file inside Assembly::blob, or null if the asset has no assembly. Its one mesh lies in the asset's space.
+  /// Its materials have no textures: use the asset's, which have the same numbers.
+  [[nodiscard]] const AssetReader* assembly() const { return assembly_.get(); }
+  /// The bytes of that file, or null. A Streamer loads them as an asset of their own.
+  [[nodiscard]] std::shared_ptr<ByteSource> assemblySource() const { return assembly_ ? assembly_->source_ : nullptr; }
 
   /// The clusters that a page holds, ascending. A cluster's place here is its slot in the decoded page.
   [[nodiscard]] std::span<const uint32_t> clustersOf(uint32_t page) const;
@@ -34,11 +40,14 @@ class AssetReader {
 
  private:
   AssetReader() = default;
+  static Result<AssetReader> openTables(std::shared_ptr<ByteSource> source);
+  Status openAssembly();
   void listPageClusters();
   [[nodiscard]] Error named(Error error) const;
 
   std::shared_ptr<ByteSource> source_;
   Asset asset_;
+  std::shared_ptr<const AssetReader> assembly_;
   uint32_t formatVersion_ = 0;
   uint64_t blobsOffset_ = 0;
   std::vector<uint32_t> pageClusters_;

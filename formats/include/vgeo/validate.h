@@ -11,6 +11,9 @@ namespace vgeo {
 /// Code that walks tables which have passed needs no checks of its own.
 Status validateTables(const Asset& asset);
 
+/// Checks that the tables of an assembly's own file fit the asset that holds it. Both have passed validateTables.
+Status validateAssembly(const Asset& asset, const Asset& assembly);
+
 /// Whether `outer` holds `inner`, give or take float rounding.
 bool encloses(const Sphere& outer, const Sphere& inner);
 

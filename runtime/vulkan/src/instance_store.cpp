@@ -1,5 +1,7 @@
 #include "instance_store.h"
 
+#include <vgeo/asset_cut.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -20,18 +22,6 @@ bool isInRange(const Transform& transform) {
   return std::ranges::all_of(transform.rows, [](const auto& row) {
     return std::ranges::all_of(row, [](double value) { return std::abs(value) <= kLargestValue; });
   });
-}
-
-Transform compose(const Transform& outer, const Transform& inner) {
-  Transform product;
-  for (size_t r = 0; r < 3; ++r) {
-    const auto& row = outer.rows[r];
-    for (size_t c = 0; c < 4; ++c) {
-      product.rows[r][c] =
-          row[0] * inner.rows[0][c] + row[1] * inner.rows[1][c] + row[2] * inner.rows[2][c] + (c == 3 ? row[3] : 0);
-    }
-  }
-  return product;
 }
 
 Double3 transformPoint(const Transform& transform, const Double3& point) {
