@@ -10,6 +10,6 @@ target_include_directories(vgeo_cooker_base INTERFACE $<BUILD_INTERFACE:${CMAKE_
                                                       $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(vgeo_cooker_base INTERFACE vgeo::formats $<BUILD_INTERFACE:glm::glm-header-only>)
 
-foreach(stage scene image import geometry measure plan foliage dag pack pipeline inspect batch)
+foreach(stage scene image import geometry measure plan foliage dag assemble pack pipeline inspect batch)
   add_subdirectory(${stage})
 endforeach()

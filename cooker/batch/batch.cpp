@@ -11,8 +11,8 @@
 #include "batch/depfile.h"
 #include "batch/outputs.h"
 #include "batch/text_file.h"
-#include "inspect/must.h"
 #include "inspect/report.h"
+#include "scene/must.h"
 
 namespace vgeo {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "batch/outputs.h"
 #include "batch/text_file.h"
-#include "inspect/must.h"
+#include "scene/must.h"
 
 namespace vgeo {
 namespace {

@@ -9,11 +9,11 @@
 #include "batch/cache.h"
 #include "batch/outputs.h"
 #include "batch/text_file.h"
-#include "inspect/must.h"
 #include "inspect/report.h"
 #include "inspect/summary.h"
 #include "inspect/text.h"
 #include "inspect/verify.h"
+#include "scene/must.h"
 #include "scene/text.h"
 
 namespace vgeo {
@@ -145,7 +145,7 @@ class JobRun {
       }
       if (!steady) continue;
       product_.bytes = std::move(cooked.bytes);
-      const AssetSummary summary = summarise(openProduct().asset());
+      const AssetSummary summary = summarise(openProduct());
       product_.record = {
           .recipe = recipe,
           .dependencies = std::move(dependencies),

@@ -18,6 +18,8 @@ void applyPatch(const SettingsPatch& patch, const std::filesystem::path& modelFo
   set(settings.cook.foliage, patch.foliage);
   set(settings.cook.joinPlants, patch.joinPlants);
   set(settings.cook.merge, patch.merge);
+  set(settings.cook.assemble, patch.assemble);
+  set(settings.cook.separateNodes, patch.separateNodes);
   set(settings.cook.embedImages, patch.embedImages);
   set(settings.cook.includeNodes, patch.includeNodes);
   set(settings.cook.excludeNodes, patch.excludeNodes);

@@ -26,9 +26,11 @@ struct SettingsPatch {
   std::optional<bool> foliage;
   std::optional<bool> joinPlants;
   std::optional<bool> merge;
+  std::optional<bool> assemble;
   std::optional<bool> embedImages;
   std::optional<std::vector<std::string>> includeNodes;
   std::optional<std::vector<std::string>> excludeNodes;
+  std::optional<std::vector<std::string>> separateNodes;
   std::vector<MaterialOverride> materials;  ///< Their images have absolute paths.
   std::optional<uint64_t> maxFileBytes;
   std::optional<uint64_t> maxGpuBytes;

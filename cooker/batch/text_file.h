@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-#include "inspect/must.h"
+#include "scene/must.h"
 
 namespace vgeo {
 

@@ -1,6 +1,8 @@
 vgeo_add_library(dag
   branch.cpp
   build_dag.cpp
+  far_candidates.cpp
+  far_step.cpp
   foliage_step.cpp
   partition.cpp
   reduce_group.cpp

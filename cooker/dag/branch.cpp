@@ -72,11 +72,18 @@ void fillGroup(DagGroup& group, std::span<OpenCluster> members, std::vector<Sphe
 
 size_t Branch::frontierTriangles() const {
   size_t triangles = 0;
-  for (const OpenCluster& cluster : frontier) triangles += cluster.stored.triangleCount;
+  for (const OpenCluster& cluster : frontier)
+    triangles += std::max<size_t>(cluster.stored.triangleCount, cluster.partTriangles);
   return triangles;
 }
 
 float Branch::frontierError() const { return largestError(frontier); }
+
+bool Branch::hasParts() const {
+  return std::ranges::any_of(frontier, [](const OpenCluster& cluster) { return cluster.partTriangles > 0; });
+}
+
+bool Branch::hasSourceMaterials() const { return !hasParts() && std::ranges::none_of(frontier, &OpenCluster::baked); }
 
 void Branch::append(Branch other) {
   std::ranges::move(other.groups, std::back_inserter(groups));

@@ -12,6 +12,8 @@ namespace vgeo {
 struct OpenCluster {
   DagCluster stored;
   bool baked = false;
+  /// In an assembly's source cluster, which has no geometry to reduce: the triangles that its parts count as.
+  size_t partTriangles = 0;
   std::vector<int32_t> codes;
   std::vector<uint8_t> corners;
   Samples samples;
@@ -30,6 +32,9 @@ struct Branch {
 
   [[nodiscard]] size_t frontierTriangles() const;
   [[nodiscard]] float frontierError() const;  ///< The largest own error.
+  [[nodiscard]] bool hasParts() const;
+  /// Whether the frontier is the source's own triangles, reduced or not: no stand-ins and no parts.
+  [[nodiscard]] bool hasSourceMaterials() const;
   void append(Branch other);
 };
 

@@ -2,6 +2,7 @@
 
 #include <glm/common.hpp>
 
+#include "dag/far_step.h"
 #include "dag/foliage_step.h"
 #include "dag/regions.h"
 #include "geometry/parallel.h"
@@ -65,8 +66,12 @@ MeshDag buildDag(const MeshPlan& plan, const CookMaterials& materials, const std
                             guards, sourceSampleSpacing(source),       progress};
   Branch branch =
       plan.foliage ? buildFoliage(context) : clusterSource(source, clusteringOrder(plan, index), context.sampleSpacing);
-  // Foliage is left with more than its root only if it is wholly clear, so that no stand-in can be made of it.
-  reduceSolid(branch, context, plan.foliage ? kFoliageRootTriangles : kRootTriangles);
+  if (plan.standIns && !plan.foliage) {
+    reduceWholeSolid(branch, context, glm::distance(glm::vec3(dag.low), glm::vec3(dag.high)));
+  } else if (branch.hasSourceMaterials()) {
+    // Foliage is left with more than its root only if it is wholly clear, so that no stand-in can be made of it.
+    reduceSolid(branch, context, plan.foliage ? kFoliageRootTriangles : kRootTriangles);
+  }
   closeRoot(branch);
   dag.groups = std::move(branch.groups);
   return dag;

@@ -1,12 +1,13 @@
 #include "dag/foliage_step.h"
 
 #include <algorithm>
-#include <bit>
 #include <optional>
 
 #include "dag/partition.h"
 #include "dag/reduce_group.h"
+#include "dag/solid_step.h"
 #include "foliage/cards.h"
+#include "foliage/keep_mean.h"
 #include "foliage/stand_in.h"
 #include "geometry/parallel.h"
 
@@ -23,7 +24,7 @@ constexpr size_t kTinyLevelTriangles = 90;
 // Better light on the leaves is no reason to keep a finer level that has more triangles than the plant has pixels.
 constexpr float kPixelsPerTriangle = 2.2F;
 // Cards whose coverage is further off than this are widened again.
-constexpr float kCoverageTolerance = 0.05F;
+constexpr float kCoverageTolerance = 0.04F;
 // Leaves grow in tufts and crossed pairs, which overlap more than their survivors do.
 constexpr float kFirstGain = 0.94F;
 // A large stand-in that has lost seldom wins one level later, and trials are most of a plant's cook time.
@@ -54,20 +55,19 @@ struct Candidate {
   }
 };
 
-uint32_t samplesAcrossFor(size_t triangles) {
-  constexpr float kSamplesPerRootTriangle = 4;
-  constexpr uint32_t kFewest = 128;
-  constexpr uint32_t kMost = 512;
-  const auto wanted = static_cast<uint32_t>(kSamplesPerRootTriangle * std::sqrt(static_cast<float>(triangles)));
-  return std::clamp(std::bit_ceil(wanted), kFewest, kMost);
+Likeness likenessOf(Patch source, const Palette& palette, size_t triangles) {
+  constexpr uint32_t kFewestSamplesAcross = 128;
+  Portraits portraits(source, palette, std::max(samplesAcrossFor(triangles), kFewestSamplesAcross));
+  return {std::move(source), std::move(portraits)};
 }
 
 class FoliageReducer {
  public:
-  FoliageReducer(Branch& branch, Patch source, const MeshContext& context)
+  FoliageReducer(Branch& branch, Original original, const WholeContext& context)
       : branch_(branch),
         context_(context),
-        source_(std::move(source), context.palette, samplesAcrossFor(branch.frontierTriangles())),
+        source_(likenessOf(std::move(original.patch), context.palette, branch.frontierTriangles())),
+        sourceError_(original.error),
         error_(branch.frontierError()) {}
 
   [[nodiscard]] float error() const { return error_; }
@@ -79,7 +79,7 @@ class FoliageReducer {
       return c.triangles > 0 && static_cast<float>(c.triangles) <= kMaxKeptShare * static_cast<float>(before);
     };
     std::optional<Candidate> best;
-    if (std::ranges::none_of(branch_.frontier, &OpenCluster::baked)) best = cards(round);
+    if (branch_.hasSourceMaterials()) best = cards(round);
     if (best && !worthwhile(*best)) best.reset();
     const auto enterStandIns = [&](size_t target) {
       for (Candidate& voxels : standIns(before, std::min(target, kMaxStandInTriangles))) {
@@ -89,10 +89,11 @@ class FoliageReducer {
     };
     if (!best || isWorthATrial(*best, round)) {
       nextTrial_ = round + kRoundsBetweenTrials;
-      enterStandIns(before < kSmallLevelTriangles ? before * 2 / 3 : before / 2);
+      enterStandIns(before < kSmallLevelTriangles && !branch_.hasParts() ? before * 2 / 3 : before / 2);
     }
     // A plant can lose its shape all at once, when its branches merge. A shorter step finds a level before that.
-    if (best && before >= kTinyLevelTriangles && best->verdict.error > best->affordableError(source_.diagonal())) {
+    if (best && before >= kTinyLevelTriangles && !branch_.hasParts() &&
+        best->verdict.error > best->affordableError(source_.diagonal())) {
       enterStandIns(before * 4 / 5);
     }
     if (best) commit(std::move(*best));
@@ -102,6 +103,13 @@ class FoliageReducer {
  private:
   [[nodiscard]] float expectedError(size_t triangles) const {
     return std::max(error_, source_.diagonal() / (2 * std::sqrt(static_cast<float>(triangles))));
+  }
+
+  /// A level that changes the mean is drawn only where the whole plant is a pixel, so any other level beats it.
+  [[nodiscard]] Likeness::Verdict judge(const Patch& candidate, const Comparison& pictures) const {
+    Likeness::Verdict verdict = source_.judge(candidate, pictures, sourceError_);
+    if (!verdict.keepsMean) verdict.error = verdict.shadedError = std::max(verdict.shadedError, source_.diagonal());
+    return verdict;
   }
 
   [[nodiscard]] bool isWorthATrial(const Candidate& cards, uint32_t round) const {
@@ -120,13 +128,13 @@ class FoliageReducer {
     parallelTasks(groups.size(), [&](size_t g) {
       const GroupInput input =
           gatherGroup(std::span(branch_.frontier).subspan(groups[g].first, groups[g].count), format);
-      cards.patches[g] = thinCards(input.patch, input.locked, context_.palette, context_.reference.traits,
-                                   {gain, context_.plan.hasBacks});
+      cards.patches[g] =
+          thinCards(input.patch, input.locked, context_.palette, context_.traits, {gain, context_.hasBacks});
     });
     Patch all(format, false);
     for (const Patch& patch : cards.patches) all.append(patch);
     cards.triangles = all.triangleCount();
-    cards.verdict = source_.judge(all, expectedError(cards.triangles));
+    cards.verdict = judge(all, source_.compare(all, expectedError(cards.triangles)));
     return cards;
   }
 
@@ -158,11 +166,12 @@ class FoliageReducer {
     StandIn built = buildStandIn(source_, triangles, recipe, fineness_[recipe] * source_.diagonal());
     if (built.patch.indices.empty()) return {};
     fineness_[recipe] = built.fineness / source_.diagonal();
+    auto [patch, pictures] = keepMean(source_, std::move(built.patch), built.pixelSize);
     Candidate voxels{.groups = {{0, static_cast<uint32_t>(branch_.frontier.size())}},
                      .method = Method::Voxels,
-                     .verdict = source_.judge(built.patch, built.pixelSize),
-                     .triangles = built.patch.triangleCount()};
-    voxels.patches.push_back(std::move(built.patch));
+                     .verdict = judge(patch, pictures),
+                     .triangles = patch.triangleCount()};
+    voxels.patches.push_back(std::move(patch));
     return voxels;
   }
 
@@ -181,8 +190,9 @@ class FoliageReducer {
   }
 
   Branch& branch_;
-  const MeshContext& context_;
+  const WholeContext& context_;
   Likeness source_;
+  float sourceError_;
   float error_;
   size_t recipe_ = 0;
   float gain_ = kFirstGain;
@@ -192,8 +202,8 @@ class FoliageReducer {
 
 }  // namespace
 
-void reduceFoliage(Branch& branch, Patch source, const MeshContext& context, const FoliageGoal& goal) {
-  FoliageReducer reducer(branch, std::move(source), context);
+void reduceFoliage(Branch& branch, Original original, const WholeContext& context, const Goal& goal) {
+  FoliageReducer reducer(branch, std::move(original), context);
   for (uint32_t round = 0; branch.frontierTriangles() > goal(reducer.error()); ++round) {
     if (!reducer.step(round)) break;
   }

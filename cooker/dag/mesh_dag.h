@@ -17,6 +17,7 @@ struct DagCluster {
   uint32_t material = 0;
   uint8_t triangleCount = 0;
   uint8_t vertexCount = 0;
+  std::vector<uint32_t> parts;  ///< The placements that a source cluster of an assembly stands for.
 };
 
 struct DagGroup {

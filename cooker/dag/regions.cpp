@@ -57,7 +57,7 @@ class Regions {
     const std::span<Item> solids = std::ranges::stable_partition(
         items, [&](const Item& item) { return diagonal >= plan_.solidBelowDiagonal[item.id]; });
     const std::span<Item> loose = items.first(items.size() - solids.size());
-    const FoliageGoal fixedGoal = [&](float) { return triangles; };
+    const Goal fixedGoal = [&](float) { return triangles; };
     if (solids.empty()) return buildLoose(loose, fixedGoal);
 
     double thickness = 0;
@@ -67,7 +67,7 @@ class Regions {
     // join it when it has shrunk to their size, and no sooner, since a stand-in shows them less well.
     Branch branch = clusterSource(source_, trianglesOf(solids), context_.sampleSpacing);
     float reached = 0;
-    const FoliageGoal keepPace = [&](float error) {
+    const Goal keepPace = [&](float error) {
       const float allowed = std::min(error, static_cast<float>(kMaxErrorPerThickness * thickness));
       if (allowed > kPaceStep * reached)
         reduceSolid(branch, context_, std::max(triangles, kLastApartTriangles) / 4, reached = allowed);
@@ -80,7 +80,7 @@ class Regions {
     return branch;
   }
 
-  [[nodiscard]] Branch buildLoose(std::span<Item> items, const FoliageGoal& goal) const {
+  [[nodiscard]] Branch buildLoose(std::span<Item> items, const Goal& goal) const {
     const size_t children = std::min({sumOf(items).triangles / kRegionTriangles + 1, kMaxChildren, items.size()});
     Branch branch;
     if (children == 1) {
@@ -96,9 +96,9 @@ class Regions {
     return branch;
   }
 
-  void reduce(Branch& branch, std::span<Item> items, const FoliageGoal& goal) const {
+  void reduce(Branch& branch, std::span<Item> items, const Goal& goal) const {
     if (branch.frontierTriangles() <= goal(branch.frontierError())) return;
-    reduceFoliage(branch, extract(source_, trianglesOf(items)), context_, goal);
+    reduceFoliage(branch, {extract(source_, trianglesOf(items))}, context_.whole(), goal);
   }
 
   const MeshContext& context_;

@@ -1,6 +1,7 @@
 #include "dag/solid_step.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "dag/partition.h"
 #include "dag/reduce_group.h"
@@ -45,34 +46,72 @@ std::optional<Reduction> reduceMembers(std::span<const OpenCluster> members, con
   return reduceGroup(input, context.reference, options);
 }
 
+/// The frontier as it would be with each group replaced that has a reduction.
+bool passes(const SolidRounds::Review& review, std::span<const OpenCluster> frontier, std::span<const Range> groups,
+            std::span<const std::optional<Reduction>> reductions, const VertexFormat& format) {
+  Patch level(format, false);
+  float error = 0;
+  for (size_t g = 0; g < groups.size(); ++g) {
+    if (const std::optional<Reduction>& reduction = reductions[g]) {
+      level.append(reduction->patch);
+      error = std::max(error, reduction->error);
+    } else {
+      level.append(gatherGroup(frontier.subspan(groups[g].first, groups[g].count), format).patch);
+    }
+  }
+  return error == 0 || review(level, error);
+}
+
 }  // namespace
 
-void reduceSolid(Branch& branch, const MeshContext& context, size_t triangles, float maxError) {
-  size_t groupTriangles = kGroupTriangles;
-  for (uint32_t number = 0; branch.frontierTriangles() > triangles; ++number) {
-    const size_t before = branch.frontierTriangles();
-    const std::vector<Range> groups = partitionWithRoom(branch.frontier, groupTriangles, number);
-    const ReduceOptions options{samplesPerTriangle(before / 2), groups.size() == 1 && !context.plan.lockBorder,
-                                context.plan.hasBacks};
-    std::vector<Branch> results(groups.size());
-    parallelTasks(groups.size(), [&](size_t g) {
-      const auto members = std::span(branch.frontier).subspan(groups[g].first, groups[g].count);
-      const std::optional<Reduction> reduction = reduceMembers(members, context, options);
-      if (reduction && reduction->error <= maxError) {
-        results[g] = closeGroup(members, *reduction);
-        context.progress(reduction->patch.triangleCount());
-      } else {
-        std::ranges::move(members, std::back_inserter(results[g].frontier));
-      }
-    });
-    branch.frontier.clear();
-    for (Branch& result : results) branch.append(std::move(result));
+bool SolidRounds::step(float maxError, const Review& review) {
+  const size_t before = branch_.frontierTriangles();
+  const std::vector<Range> groups = partitionWithRoom(branch_.frontier, groupTriangles_, round_++);
+  const ReduceOptions options{samplesPerTriangle(before / 2), groups.size() == 1 && !context_.plan.lockBorder,
+                              context_.plan.hasBacks};
+  const auto membersOf = [&](size_t g) {
+    return std::span(branch_.frontier).subspan(groups[g].first, groups[g].count);
+  };
+  std::vector<std::optional<Reduction>> reductions(groups.size());
+  std::vector<Branch> results(groups.size());
+  std::atomic<bool> reachedMaxError = false;
+  const auto reduce = [&](size_t g) {
+    reductions[g] = reduceMembers(membersOf(g), context_, options);
+    if (const auto& reduction = reductions[g]; !reduction || reduction->error <= maxError) return;
+    reductions[g].reset();
+    reachedMaxError = true;
+  };
+  const auto close = [&](size_t g) {
+    if (const std::optional<Reduction> reduction = std::move(reductions[g])) {
+      results[g] = closeGroup(membersOf(g), *reduction);
+      context_.progress(reduction->patch.triangleCount());
+    } else {
+      std::ranges::move(membersOf(g), std::back_inserter(results[g].frontier));
+    }
+  };
+  if (review) {
+    parallelTasks(groups.size(), reduce);
+    if (!passes(review, branch_.frontier, groups, reductions, context_.reference.source.format)) return false;
+  }
+  // Without a review, no more reductions are held than there are threads.
+  parallelTasks(groups.size(), [&](size_t g) {
+    if (!review) reduce(g);
+    close(g);
+  });
+  branch_.frontier.clear();
+  for (Branch& result : results) branch_.append(std::move(result));
 
-    // Stalled groups meet new neighbours in the next round. When most stall, larger groups have less border to lock.
-    const size_t after = branch.frontierTriangles();
-    if (static_cast<float>(after) <= kMaxKeptShare * static_cast<float>(before)) continue;
-    if (groups.size() == 1 || maxError < kRootError || groupTriangles > before) break;
-    groupTriangles *= 2;
+  // Stalled groups meet new neighbours in the next round. When most stall, larger groups have less border to lock.
+  if (static_cast<float>(branch_.frontierTriangles()) <= kMaxKeptShare * static_cast<float>(before)) return true;
+  if (groups.size() == 1 || reachedMaxError || groupTriangles_ > before) return false;
+  groupTriangles_ *= 2;
+  return true;
+}
+
+void reduceSolid(Branch& branch, const MeshContext& context, size_t triangles, float maxError) {
+  SolidRounds rounds(branch, context);
+  while (branch.frontierTriangles() > triangles) {
+    if (!rounds.step(maxError)) break;
   }
 }
 

@@ -1,9 +1,7 @@
 // Reducing a branch under the strict bound.
 #pragma once
 
-#include <functional>
-
-#include "dag/branch.h"
+#include "dag/whole.h"
 #include "measure/group_error.h"
 #include "plan/mesh_plan.h"
 
@@ -23,10 +21,30 @@ struct MeshContext {
   float sampleSpacing = 0;  ///< On the source.
   /// Told how many triangles each group made. It throws to cancel the cook.
   std::function<void(size_t)> progress;
+
+  [[nodiscard]] WholeContext whole() const { return {palette, reference.traits, plan.hasBacks, guards, progress}; }
 };
 
-/// Halves the frontier, level by level, until it has at most `triangles` or can't be reduced.
-/// Groups whose error would pass `maxError` are left as they are.
+/// Halves a frontier, one round at a time.
+class SolidRounds {
+ public:
+  /// Shown the level that a round would leave, and its error.
+  using Review = std::function<bool(const Patch& level, float error)>;
+
+  SolidRounds(Branch& branch, const MeshContext& context) : branch_(branch), context_(context) {}
+
+  /// Groups whose error would pass `maxError` are left as they are, and so is all if `review` refuses the level.
+  /// Returns whether another round may gain anything.
+  bool step(float maxError, const Review& review = {});
+
+ private:
+  Branch& branch_;
+  const MeshContext& context_;
+  size_t groupTriangles_ = kGroupTriangles;
+  uint32_t round_ = 0;
+};
+
+/// Runs rounds until the frontier has at most `triangles` or can't be reduced.
 void reduceSolid(Branch& branch, const MeshContext& context, size_t triangles, float maxError = kRootError);
 
 }  // namespace vgeo

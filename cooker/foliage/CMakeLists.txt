@@ -16,6 +16,11 @@ vgeo_add_library(foliage
   bake.cpp
   card.cpp
   cards.cpp
+  hull.cpp
+  keep_mean.cpp
   likeness.cpp
+  portraits.cpp
+  shell_patch.cpp
   stand_in.cpp)
 target_link_libraries(vgeo_foliage PUBLIC vgeo::measure PRIVATE vgeo::shells)
+vgeo_optimise_harder(vgeo_foliage)

@@ -99,7 +99,8 @@ std::vector<glm::vec2> composite(ViewFit& fit, const std::vector<float>& opaciti
 
 class Fitter {
  public:
-  Fitter(const Likeness& source, float pixelSize, const Patch& patch) : opacities_(patch.vertexCount(), kFirstOpacity) {
+  Fitter(const Likeness& source, float pixelSize, const Patch& patch)
+      : opacities_(patch.vertexCount(), isSheer(patch.materials[0]) ? kFirstOpacity : 1) {
     const auto wanted = static_cast<uint32_t>(0.7F * source.diagonal() / pixelSize);
     const uint32_t side = std::min(std::max(std::bit_ceil(wanted), kMinSide), source.finestView().side);
     const auto portraits = source.portraitsToFit(side);
@@ -207,7 +208,7 @@ Patch unweld(const Patch& patch) {
 Patch bake(const Likeness& source, float pixelSize, Patch standIn) {
   if (standIn.triangleCount() <= kMaxUnweldedTriangles) standIn = unweld(standIn);
   Fitter fitter(source, pixelSize, standIn);
-  for (int round = 0; round < kOpacityRounds; ++round) {
+  for (int round = 0; round < kOpacityRounds && isSheer(standIn.materials[0]); ++round) {
     fitter.improveOpacities();
     if (round >= kOpacityRounds / 2) fitter.makeUpShortfall();
   }

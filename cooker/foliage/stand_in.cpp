@@ -1,11 +1,9 @@
 #include "foliage/stand_in.h"
 
 #include <algorithm>
-#include <map>
 
 #include "foliage/bake.h"
-#include "foliage/shells.h"
-#include "geometry/simplify.h"
+#include "foliage/shell_patch.h"
 
 namespace vgeo {
 namespace {
@@ -28,7 +26,6 @@ constexpr float kSplatsPerVoxelFace = 4;
 constexpr int kSizeSearches = 4;
 constexpr size_t kLeastShellTriangles = 8;
 
-/// The stand-in's vertices are laid out on the source's grid, with a position alone for now.
 std::vector<Patch> voxelise(const Likeness& source, float voxelSize, const ShellOptions& options) {
   constexpr float kMaxSplats = 1000000;
   const float voxelFaces = source.area() / (voxelSize * voxelSize);
@@ -43,16 +40,9 @@ std::vector<Patch> voxelise(const Likeness& source, float voxelSize, const Shell
   }
 
   std::vector<Patch> patches;
-  for (Shell& shell : extractShells(splats, options)) {
-    Patch patch({}, false);
-    patch.codes.resize(shell.positions.size() * patch.layout.count);
-    for (size_t v = 0; v < shell.positions.size(); ++v) {
-      patch.setPosition(
-          v, origin + glm::vec3(shell.positions[v][0], shell.positions[v][1], shell.positions[v][2]) * voxelSize);
-    }
-    patch.indices = std::move(shell.indices);
-    patch.materials.resize(patch.triangleCount());
-    if (patch = tidy(patch); !patch.indices.empty()) patches.push_back(std::move(patch));
+  for (const Shell& shell : extractShells(splats, options)) {
+    if (Patch patch = tidy(toPatch(shell, origin, voxelSize)); !patch.indices.empty())
+      patches.push_back(std::move(patch));
   }
   return patches;
 }
@@ -65,62 +55,6 @@ float weightOf(std::span<const Patch> shells) {
   float weight = 0;
   for (size_t shell = 0; shell < shells.size(); ++shell) weight += weightOf(shells, shell);
   return weight;
-}
-
-Patch simplifyShell(const Patch& shell, size_t target) {
-  const std::array<MaterialTraits, 1> plain{};
-  const std::vector<uint8_t> free(shell.vertexCount());
-  Patch simple = collapseEdges(shell, free, plain, {.targetTriangles = target});
-  if (4 * simple.triangleCount() > 5 * target) simple = mergeVertices(shell, free, target);
-  return simple.indices.empty() ? spanningTetrahedron(shell, plain) : simple;
-}
-
-/// Each triangle takes the source material that most of the area near it has.
-std::vector<uint32_t> voteOnMaterials(const Likeness& source, const Patch& shells) {
-  const std::vector<uint32_t>& materials = source.patch().materials;
-  if (std::ranges::adjacent_find(materials, std::not_equal_to()) == materials.end()) {
-    return std::vector(shells.triangleCount(), materials[0]);
-  }
-  const TriangleIndex index(shells.positions(), shells.indices);
-  std::map<std::pair<uint32_t, uint32_t>, uint32_t> votes;
-  std::map<uint32_t, uint32_t> totals;
-  uint32_t hint = 0;
-  for (const SurfacePoint& point : source.samples()) {
-    const uint32_t material = materials[point.triangle];
-    ++votes[{index.nearest({.point = point.position}, hint).triangle, material}];
-    ++totals[material];
-  }
-  // A single vote is chance, and every change of material costs vertices and clusters.
-  const auto common = std::ranges::max_element(totals, {}, [](const auto& total) { return total.second; });
-  std::vector<uint32_t> winners(shells.triangleCount(), common == totals.end() ? materials[0] : common->first);
-  std::vector<uint32_t> most(shells.triangleCount(), 1);
-  for (const auto& [key, count] : votes) {
-    if (count <= most[key.first]) continue;
-    most[key.first] = count;
-    winners[key.first] = key.second;
-  }
-  return winners;
-}
-
-/// Gives the shells the source's vertex format: the nearest source vertex's attributes, and room for baked ones.
-Patch dress(const Likeness& source, const Patch& shells) {
-  const Patch& from = source.patch();
-  Patch patch(from.format, true);
-  patch.codes.resize(shells.vertexCount() * patch.layout.count);
-  patch.indices = shells.indices;
-  patch.materials = voteOnMaterials(source, shells);
-  for (uint32_t& material : patch.materials) material = standInFor(material);
-  uint32_t hint = 0;
-  for (size_t v = 0; v < shells.vertexCount(); ++v) {
-    const glm::vec3 position = shells.position(v);
-    const auto corners =
-        std::span(from.indices).subspan(size_t{3} * source.index().nearest({.point = position}, hint).triangle, 3);
-    const uint32_t nearest =
-        std::ranges::min(corners, {}, [&](uint32_t c) { return glm::distance(from.position(c), position); });
-    std::ranges::copy(from.vertex(nearest), patch.vertex(v).begin());
-    patch.setPosition(v, position);
-  }
-  return patch;
 }
 
 }  // namespace
@@ -144,13 +78,13 @@ StandIn buildStandIn(const Likeness& source, size_t targetTriangles, size_t reci
     voxelSize = next;
   }
 
-  PatchBuilder all({}, false, targetTriangles);
+  PatchBuilder all({}, true, targetTriangles);
   for (size_t shell = 0; shell < shells.size(); ++shell) {
     const auto target =
         static_cast<size_t>(static_cast<float>(targetTriangles) * weightOf(shells, shell) / weightOf(shells));
     if (shell == 0 || target >= kLeastShellTriangles) all.add(simplifyShell(shells[shell], target));
   }
-  Patch patch = dress(source, std::move(all).finish());
+  Patch patch = dress(source, std::move(all).finish(), StandInKind::Sheer);
   const float pixelSize = voxelSize * std::sqrt(weightOf(shells) / (kFewestVoxelTrianglesPerKept * kept));
   patch = bake(source, pixelSize, std::move(patch));
   return {tidy(patch), pixelSize, voxelSize * std::sqrt(weightOf(shells))};

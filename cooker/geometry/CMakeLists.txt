@@ -14,6 +14,7 @@ vgeo_add_library(geometry
   seams.cpp
   snap.cpp
   sphere.cpp
+  swell.cpp
   triangle_index.cpp
   two_sided.cpp
   weld.cpp)

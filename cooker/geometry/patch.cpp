@@ -76,6 +76,12 @@ float Patch::typicalSize() const {
   return std::sqrt(areas[kProbes / 2]);
 }
 
+float Patch::area() const {
+  double sum = 0;
+  for (size_t t = 0; t < triangleCount(); ++t) sum += glm::length(areaVector(triangle(t))) / 2;
+  return static_cast<float>(sum);
+}
+
 PatchBuilder::PatchBuilder(const VertexFormat& format, bool baked, size_t expectedVertices)
     : patch_(format, baked), table_(std::bit_ceil(2 * expectedVertices + 2), kNone) {
   patch_.codes.reserve(expectedVertices * patch_.layout.count);

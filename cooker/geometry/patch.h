@@ -30,11 +30,17 @@ inline glm::vec3 normalisedOr(const glm::vec3& vector, const glm::vec3& otherwis
   return length > 0 ? vector / length : otherwise;
 }
 
-/// Until the pack stage, source material m is number 2 m, and its foliage stand-in is 2 m + 1.
-inline uint32_t patchMaterial(uint32_t source) { return 2 * source; }
-inline uint32_t sourceMaterial(uint32_t material) { return material / 2; }
-inline uint32_t standInFor(uint32_t material) { return material | 1; }
-inline bool isStandIn(uint32_t material) { return (material & 1) != 0; }
+/// A stand-in is dithered by the opacity in its vertices, or hides all that is behind it.
+enum class StandInKind : uint8_t { Sheer = 1, Opaque = 2 };
+
+/// Until the pack stage, source material m is number 3 m, and its two stand-ins follow it.
+inline uint32_t patchMaterial(uint32_t source) { return 3 * source; }
+inline uint32_t sourceMaterial(uint32_t material) { return material / 3; }
+inline uint32_t standInFor(uint32_t material, StandInKind kind) {
+  return patchMaterial(sourceMaterial(material)) + static_cast<uint32_t>(kind);
+}
+inline bool isStandIn(uint32_t material) { return material % 3 != 0; }
+inline bool isSheer(uint32_t material) { return material == standInFor(material, StandInKind::Sheer); }
 
 struct Patch {
   VertexFormat format;
@@ -93,6 +99,7 @@ struct Patch {
   /// Both are estimates from some of the triangles.
   [[nodiscard]] float meanEdgeLength() const;
   [[nodiscard]] float typicalSize() const;  ///< The square root of the median area.
+  [[nodiscard]] float area() const;
 };
 
 /// Collects triangles from other patches. Equal vertices of one material become one, so every vertex of the result is

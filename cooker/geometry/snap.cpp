@@ -109,7 +109,10 @@ SourceMesh toSourceMesh(const Patch& patch) {
   for (size_t v = 0; v < patch.vertexCount(); ++v) {
     mesh.normals.push_back(patch.normal(v));
     for (uint32_t set = 0; set < patch.format.uvSets; ++set) mesh.uvSets[set].push_back(patch.uv(v, set));
-    if (!mesh.colourSets.empty()) mesh.colourSets[0].push_back(patch.baked() ? patch.bakedColour(v) : patch.colour(v));
+    if (!mesh.colourSets.empty()) mesh.colourSets[0].push_back(patch.colour(v));
+  }
+  for (size_t i = 0; patch.baked() && i < patch.indices.size(); ++i) {
+    if (isStandIn(patch.materials[i / 3])) mesh.colourSets[0][patch.indices[i]] = patch.bakedColour(patch.indices[i]);
   }
   return mesh;
 }

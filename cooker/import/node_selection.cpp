@@ -119,6 +119,20 @@ void noteNodesWithoutMeshes(const std::vector<SceneNode>& nodes, const Flags& wa
   }
 }
 
+Flags findSeparate(const std::vector<SceneNode>& nodes, const CookSettings& settings, ImportLog& log) {
+  Flags separate(nodes.size());
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const SceneNode& node = nodes[i];
+    separate[i] = node.animated || (node.parent != kNone && separate[node.parent]) ||
+                  matchesAny(settings.separateNodes, node.name);
+  }
+  for (const std::string& pattern : settings.separateNodes) {
+    const auto matches = [&](const SceneNode& node) { return matchesPattern(pattern, node.name); };
+    if (std::ranges::none_of(nodes, matches)) log.note("no node's name matches {}", pattern);
+  }
+  return separate;
+}
+
 /// Whether the matrix leaves any area: a scale of 0 is how some tools hide a node.
 bool leavesArea(const glm::dmat4& matrix) {
   const glm::dvec3 x(matrix[0]);
@@ -140,6 +154,7 @@ NodeSelection selectNodes(const std::vector<SceneNode>& nodes, const CookSetting
   dropCoarserLods(nodes, wanted, log);
   noteNodesWithoutMeshes(nodes, wanted, log);
 
+  const Flags separate = findSeparate(nodes, settings, log);
   NodeSelection selection;
   std::map<uint32_t, uint32_t> placedIndex;
   for (size_t i = 0; i < nodes.size(); ++i) {
@@ -155,7 +170,7 @@ NodeSelection selectNodes(const std::vector<SceneNode>& nodes, const CookSetting
       }
       const auto [entry, isNew] = placedIndex.try_emplace(nodes[i].mesh, selection.meshes.size());
       if (isNew) selection.meshes.push_back(nodes[i].mesh);
-      selection.placements.push_back({nodes[i].name, entry->second, transform});
+      selection.placements.push_back({nodes[i].name, entry->second, transform, separate[i]});
     }
   }
   return selection;

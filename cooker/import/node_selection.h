@@ -14,6 +14,7 @@ struct SceneNode {
   uint32_t mesh = kNone;
   std::vector<glm::dmat4> copies;  ///< From the mesh to the world, for each copy of it that the node places.
   bool cameraOrLight = false;
+  bool animated = false;
 };
 
 struct NodeSelection {
@@ -22,6 +23,7 @@ struct NodeSelection {
 };
 
 /// Leaves out what the settings' patterns exclude, collision hulls, and all but the finest of sibling LOD nodes.
+/// A placement is separate if its node, or one above it, is animated or named by the settings.
 NodeSelection selectNodes(const std::vector<SceneNode>& nodes, const CookSettings& settings, ImportLog& log);
 
 }  // namespace vgeo

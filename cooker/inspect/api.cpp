@@ -49,8 +49,8 @@ Result<ExtractedScene> extract(const AssetReader& reader, const ExtractOptions& 
     return Error{ErrorCode::InvalidArgument, name + ": the error and the threshold must be 0 or more"};
   }
   return failingByValue(name, ErrorCode::Corrupt, [&] {
-    const SceneCut cut = options.camera ? cutFromEye(reader.asset(), *options.camera, options.thresholdPx)
-                                        : cutAtError(reader.asset(), options.errorMetres);
+    const SceneCut cut = options.camera ? cutFromEye(reader, *options.camera, options.thresholdPx)
+                                        : cutAtError(reader, options.errorMetres);
     const AssetLook look = readLook(reader, options.imageFolder);
     ExtractedScene extracted{toSceneData(extractScene(reader, cut, look)), look.warnings};
     extracted.scene.name = name;

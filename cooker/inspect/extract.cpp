@@ -1,6 +1,7 @@
 #include "inspect/extract.h"
 
 #include <meshoptimizer.h>
+#include <vgeo/asset_cut.h>
 #include <vgeo/checksum.h>
 #include <vgeo/cut_mesh.h>
 #include <vgeo/files.h>
@@ -10,9 +11,9 @@
 #include <map>
 
 #include "image/bitmap.h"
-#include "inspect/must.h"
 #include "inspect/plain_materials.h"
 #include "inspect/summary.h"
+#include "scene/must.h"
 
 namespace vgeo {
 namespace {
@@ -33,7 +34,6 @@ Result<std::vector<uint8_t>> readImage(const AssetReader& reader, const Image& i
 void makePlainStandIn(Material& material) {
   material.standsFor = kNone;
   material.baseColour = {1, 1, 1, 1};
-  material.alphaMode = AlphaMode::Blend;
 }
 
 void appendCluster(const ClusterView& view, uint32_t material, bool baked, const Double3& offset, SourceMesh& out) {
@@ -91,6 +91,20 @@ Double3 placementShift(const Mesh& mesh) {
   return shift;
 }
 
+SourceMesh readShifted(const AssetReader& reader, uint32_t mesh, const Cut& cut) {
+  const Double3& origin = reader.asset().meshes[mesh].origin;
+  const Double3 shift = placementShift(reader.asset().meshes[mesh]);
+  return readCut(reader, mesh, cut, {origin[0] - shift[0], origin[1] - shift[1], origin[2] - shift[2]});
+}
+
+/// A placement of `mesh` as one of what readShifted gave, which the scene has as `number`.
+Placement shifted(Placement placement, const Mesh& mesh, uint32_t number) {
+  const Double3 shift = placementShift(mesh);
+  for (auto& row : placement.transform.rows) row[3] += row[0] * shift[0] + row[1] * shift[1] + row[2] * shift[2];
+  placement.mesh = number;
+  return placement;
+}
+
 /// A stand-in that hides all that is behind it needs no blending.
 void makeSolidStandInsOpaque(const Asset& asset, SourceScene& scene) {
   std::vector<bool> solid(scene.materials.size(), true);
@@ -106,29 +120,33 @@ void makeSolidStandInsOpaque(const Asset& asset, SourceScene& scene) {
 
 }  // namespace
 
-SceneCut cutAtError(const Asset& asset, float errorMetres) {
-  const SceneCurve curves(asset);
-  SceneCut cut;
+SceneCut cutAtError(const AssetReader& reader, float errorMetres) {
+  const Asset& asset = reader.asset();
+  const SceneCurve curves(reader);
+  SceneCut cut{.entryOfPlacement = std::vector(asset.placements.size(), kNone),
+               .assembly = curves.assemblyAt(errorMetres)};
   std::map<std::pair<uint32_t, size_t>, uint32_t> entries;
-  for (const Placement& placement : asset.placements) {
+  for (const uint32_t index : curves.placementsAt(errorMetres)) {
+    const Placement& placement = asset.placements[index];
     const CutView view = makeErrorView(placement.transform);
     const size_t step = stepAt(curves.ofMesh(placement.mesh), view, errorMetres);
     const auto [entry, added] = entries.try_emplace({placement.mesh, step}, cut.entries.size());
     if (added) cut.entries.push_back({placement.mesh, selectCut(asset, placement.mesh, view, errorMetres)});
-    cut.entryOfPlacement.push_back(entry->second);
+    cut.entryOfPlacement[index] = entry->second;
   }
   return cut;
 }
 
-SceneCut cutFromEye(const Asset& asset, const CutCamera& camera, float thresholdPx) {
-  SceneCut cut;
+SceneCut cutFromEye(const AssetReader& reader, const CutCamera& camera, float thresholdPx) {
+  const Asset& asset = reader.asset();
+  const AssetCut selected = selectAssetCut(reader, {}, camera, {thresholdPx});
+  SceneCut cut{.entryOfPlacement = std::vector(asset.placements.size(), kNone),
+               .assembly = clustersInStep(selected.assembly)};
   std::map<Cut, uint32_t> entries;
-  for (const Placement& placement : asset.placements) {
-    const CutView view = makeCutView(asset.meshes[placement.mesh], placement.transform, camera);
-    const auto [entry, added] =
-        entries.try_emplace(selectCut(asset, placement.mesh, view, thresholdPx), entries.size());
-    if (added) cut.entries.push_back({placement.mesh, entry->first});
-    cut.entryOfPlacement.push_back(entry->second);
+  for (const PartCut& part : selected.parts) {
+    const auto [entry, added] = entries.try_emplace(clustersInStep(part.clusters), entries.size());
+    if (added) cut.entries.push_back({asset.placements[part.placement].mesh, entry->first});
+    cut.entryOfPlacement[part.placement] = entry->second;
   }
   return cut;
 }
@@ -178,18 +196,18 @@ SourceMesh readCut(const AssetReader& reader, uint32_t mesh, const Cut& cut, con
 
 SourceScene extractScene(const AssetReader& reader, const SceneCut& cut, const AssetLook& look) {
   const Asset& asset = reader.asset();
-  SourceScene scene{.placements = asset.placements, .materials = look.materials, .images = look.images};
-  for (const SceneCut::Entry& entry : cut.entries) {
-    const Double3& origin = asset.meshes[entry.mesh].origin;
-    const Double3 shift = placementShift(asset.meshes[entry.mesh]);
-    const Double3 offset{origin[0] - shift[0], origin[1] - shift[1], origin[2] - shift[2]};
-    scene.meshes.push_back(readCut(reader, entry.mesh, entry.clusters, offset));
+  SourceScene scene{.materials = look.materials, .images = look.images};
+  for (const SceneCut::Entry& entry : cut.entries)
+    scene.meshes.push_back(readShifted(reader, entry.mesh, entry.clusters));
+  for (size_t index = 0; index < asset.placements.size(); ++index) {
+    const Placement& placement = asset.placements[index];
+    if (cut.entryOfPlacement[index] == kNone) continue;
+    scene.placements.push_back(shifted(placement, asset.meshes[placement.mesh], cut.entryOfPlacement[index]));
   }
-  for (size_t index = 0; index < scene.placements.size(); ++index) {
-    Placement& placement = scene.placements[index];
-    const Double3 shift = placementShift(asset.meshes[placement.mesh]);
-    for (auto& row : placement.transform.rows) row[3] += row[0] * shift[0] + row[1] * shift[1] + row[2] * shift[2];
-    placement.mesh = cut.entryOfPlacement[index];
+  if (!cut.assembly.empty()) {
+    const Mesh& assembly = reader.assembly()->asset().meshes[0];
+    scene.placements.push_back(shifted({assembly.name}, assembly, scene.meshes.size()));
+    scene.meshes.push_back(readShifted(*reader.assembly(), 0, cut.assembly));
   }
   makeSolidStandInsOpaque(asset, scene);
   return scene;

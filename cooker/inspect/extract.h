@@ -8,25 +8,26 @@
 
 namespace vgeo {
 
-/// A cut for each placement. Placements of one mesh with the same clusters share an entry.
+/// A cut for each placement that is drawn, and one of the assembly in place of the others.
 struct SceneCut {
   struct Entry {
     uint32_t mesh = 0;
     Cut clusters;
   };
-  std::vector<Entry> entries;
-  std::vector<uint32_t> entryOfPlacement;
+  std::vector<Entry> entries;              ///< Placements of one mesh with the same clusters share one.
+  std::vector<uint32_t> entryOfPlacement;  ///< kNone for a placement that the assembly replaces.
+  Cut assembly;
 };
 
-/// No placement is off by more than `errorMetres` in world space. 0 is full detail.
-SceneCut cutAtError(const Asset& asset, float errorMetres);
+/// Nothing is off by more than `errorMetres` in world space. 0 is full detail.
+SceneCut cutAtError(const AssetReader& reader, float errorMetres);
 
 /// What a camera would select, with nothing culled.
-SceneCut cutFromEye(const Asset& asset, const CutCamera& camera, float thresholdPx);
+SceneCut cutFromEye(const AssetReader& reader, const CutCamera& camera, float thresholdPx);
 
 /// An asset's materials and images, in the asset's order.
 struct AssetLook {
-  /// A stand-in's is white and blended, to show the baked colour and opacity that readCut puts in the first colour set.
+  /// A stand-in's is white, to show the baked colour and opacity that readCut puts in the first colour set.
   std::vector<Material> materials;
   std::vector<SourceImage> images;
   std::vector<std::string> warnings;  ///< One for each image that is missing. Materials go without it.

@@ -1,6 +1,7 @@
 #include "inspect/preview.h"
 
 #include <algorithm>
+#include <cmath>
 #include <glm/geometric.hpp>
 #include <glm/mat3x3.hpp>
 #include <glm/matrix.hpp>
@@ -19,12 +20,13 @@ constexpr size_t kMostPreviews = 7;
 constexpr uint64_t kMostTriangles = 2'000'000;
 
 /// Levels of one mesh, evenly spaced, with the errors that reach them.
-std::vector<Preview> chooseLevels(const Asset& asset, uint32_t mesh, const MeshSummary& summary) {
+std::vector<Preview> chooseLevels(const AssetReader& reader, uint32_t mesh, const MeshSummary& summary) {
+  const Asset& asset = reader.asset();
   float stretch = 0;
   for (const Placement& placement : asset.placements) {
     if (placement.mesh == mesh) stretch = std::max(stretch, stretchBound(placement.transform));
   }
-  const SceneCurve curve(asset);
+  const SceneCurve curve(reader);
   std::vector<Preview> levels;
   for (uint32_t level = 0; level < summary.levels.size(); ++level) {
     constexpr float kAboveRounding = 1.00001F;
@@ -38,6 +40,20 @@ std::vector<Preview> chooseLevels(const Asset& asset, uint32_t mesh, const MeshS
   std::vector<Preview> chosen(kMostPreviews);
   for (size_t i = 0; i < kMostPreviews; ++i) chosen[i] = levels[i * (levels.size() - 1) / (kMostPreviews - 1)];
   return chosen;
+}
+
+/// Cuts through an assembly, each with the same share of the triangles of the last.
+std::vector<Preview> chooseCuts(const AssetReader& reader, const AssetSummary& summary) {
+  const SceneCurve curve(reader);
+  const auto most = static_cast<double>(std::min(summary.placedTriangles, kMostTriangles));
+  const auto fewest = static_cast<double>(summary.farthestTriangles);
+  std::vector<Preview> cuts;
+  for (size_t i = 0; i < kMostPreviews && fewest <= most; ++i) {
+    const double along = static_cast<double>(i) / (kMostPreviews - 1);
+    const float error = curve.errorFor(std::llround(most * std::pow(fewest / most, along)));
+    if (cuts.empty() || error != cuts.back().errorMetres) cuts.push_back({kNone, error, curve.triangles(error)});
+  }
+  return cuts;
 }
 
 /// Adds a placed mesh, with what shading reads of it, relative to `centre`.
@@ -107,11 +123,12 @@ OrthoView fitView(const SourceMesh& mesh) {
 Previews drawPreviews(const AssetReader& reader, const std::filesystem::path& imageFolder) {
   const Asset& asset = reader.asset();
   if (asset.placements.empty()) return {};
-  const AssetSummary summary = summarise(asset);
+  const AssetSummary summary = summarise(reader);
   const auto placed = [](const MeshSummary& mesh) { return mesh.instances * mesh.sourceTriangles; };
   Previews previews{
       static_cast<uint32_t>(std::ranges::max_element(summary.meshes, {}, placed) - summary.meshes.begin())};
-  previews.levels = chooseLevels(asset, previews.mesh, summary.meshes[previews.mesh]);
+  previews.levels = summary.assembly ? chooseCuts(reader, summary)
+                                     : chooseLevels(reader, previews.mesh, summary.meshes[previews.mesh]);
 
   AssetLook look = readLook(reader, imageFolder);
   const std::vector<SourceImage> images = std::exchange(look.images, {});  // Else each scene below would copy them.
@@ -119,7 +136,7 @@ Previews drawPreviews(const AssetReader& reader, const std::filesystem::path& im
   const auto middle = [&](size_t axis) { return (summary.boundsMin[axis] + summary.boundsMax[axis]) / 2; };
   std::optional<OrthoView> view;
   for (Preview& preview : previews.levels) {
-    const SourceScene scene = extractScene(reader, cutAtError(asset, preview.errorMetres), look);
+    const SourceScene scene = extractScene(reader, cutAtError(reader, preview.errorMetres), look);
     const SourceMesh flat = flatten(scene, {middle(0), middle(1), middle(2)});
     if (!view) view = fitView(flat);
     if (!(view->radius > 0)) return {};

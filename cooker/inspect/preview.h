@@ -8,7 +8,7 @@ namespace vgeo {
 inline constexpr uint32_t kPreviewSide = 176;
 
 struct Preview {
-  uint32_t level = 0;
+  uint32_t level = 0;     ///< kNone in an asset with an assembly, where no one mesh has a say.
   float errorMetres = 0;  ///< In world space.
   uint64_t triangles = 0;
   std::vector<uint8_t> png;

@@ -89,7 +89,7 @@ std::string pictures(const Asset& asset, const Previews& previews) {
   if (previews.levels.empty()) return tag("p", "The placed scene has too many triangles to picture.", "class=note");
   std::string html;
   for (const Preview& preview : previews.levels) {
-    const std::string level = "Level " + std::to_string(preview.level);
+    const std::string level = preview.level == kNone ? "Cut" : "Level " + std::to_string(preview.level);
     const std::string image = "<img " + attribute("width", kPreviewSide) + attribute("height", kPreviewSide) +
                               attribute("alt", level) +
                               attribute("src", "data:image/png;base64," + base64(preview.png)) + ">";
@@ -99,7 +99,8 @@ std::string pictures(const Asset& asset, const Previews& previews) {
   }
   const std::string note = "The whole scene, at the errors where mesh " +
                            tag("b", escape(asset.meshes[previews.mesh].name)) + " reaches these levels.";
-  return tag("div", html, "class=row") + (asset.meshes.size() > 1 ? tag("p", note, "class=note") : "");
+  return tag("div", html, "class=row") +
+         (asset.meshes.size() > 1 && previews.levels[0].level != kNone ? tag("p", note, "class=note") : "");
 }
 
 /// Whole powers of ten, from `first` to `last`, laid out between two coordinates.
@@ -126,9 +127,9 @@ std::string label(const std::string& text, double x, double y, const std::string
   return tag("text", text, attribute("x", x) + attribute("y", y) + attribute("text-anchor", anchor));
 }
 
-std::string plot(const Asset& asset) {
+std::string plot(const AssetReader& reader) {
   constexpr int kPoints = 200;
-  const SceneCurve curve(asset);
+  const SceneCurve curve(reader);
   const uint64_t finest = curve.triangles(0);
   const uint64_t root = curve.triangles(std::numeric_limits<float>::infinity());
   if (finest <= root) return {};
@@ -171,18 +172,34 @@ std::string levelTable(const MeshSummary& mesh) {
   return tag("table", rows);
 }
 
-std::string meshTables(const Asset& asset) {
-  const std::vector<MeshSummary> meshes = summarise(asset).meshes;
+std::string placedFigures(const AssetReader& reader, const AssetSummary& summary) {
+  return tag("div",
+             countText(summary.placedTriangles) + " triangles as placed, and " + countText(summary.farthestTriangles) +
+                 " from far away. On disk, geometry takes " + bytesText(reader.source().size() - summary.imageBytes) +
+                 " and images take " + bytesText(summary.imageBytes) + ".",
+             "class=figures");
+}
+
+/// The assembly, and then the meshes that give the scene the most triangles.
+std::string levelTables(const Asset& asset, const AssetSummary& summary) {
+  const std::vector<MeshSummary>& meshes = summary.meshes;
+  const auto placed = [&](size_t mesh) { return meshes[mesh].sourceTriangles * meshes[mesh].instances; };
   std::vector<size_t> order(meshes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](size_t mesh) { return meshes[mesh].sourceTriangles; });
+  std::ranges::stable_sort(order, std::greater{}, placed);
   order.resize(std::min(order.size(), kMostMeshTables));
   std::string html;
+  if (summary.assembly) {
+    const std::string title = tag("b", "Assembly") + " of " + countText(summary.assembly->instances) + " parts";
+    html = tag("details", tag("summary", title) + levelTable(*summary.assembly), "open");
+  }
   for (const size_t mesh : order) {
-    const std::string title =
-        "Mesh " + tag("b", escape(asset.meshes[mesh].name)) + ": " + countText(meshes[mesh].sourceTriangles) +
-        " triangles" + (meshes[mesh].instances > 1 ? ", placed " + countText(meshes[mesh].instances) + " times" : "");
-    html += tag("details", tag("summary", title) + levelTable(meshes[mesh]), mesh == order.front() ? "open" : "");
+    std::string title = "Mesh " + tag("b", escape(asset.meshes[mesh].name)) + ": " +
+                        countText(meshes[mesh].sourceTriangles) + " triangles";
+    if (meshes[mesh].instances > 1) {
+      title += ", placed " + countText(meshes[mesh].instances) + " times, " + countText(placed(mesh)) + " in all";
+    }
+    html += tag("details", tag("summary", title) + levelTable(meshes[mesh]), html.empty() ? "open" : "");
   }
   if (order.size() < meshes.size()) {
     html +=
@@ -220,8 +237,9 @@ std::string assetSection(const ReportEntry& entry, const std::string& id) {
 }  // namespace
 
 std::string reportSection(const AssetReader& reader, const std::filesystem::path& imageFolder) {
-  return pictures(reader.asset(), drawPreviews(reader, imageFolder)) +
-         tag("div", plot(reader.asset()) + meshTables(reader.asset()), "class=row");
+  const AssetSummary summary = summarise(reader);
+  return placedFigures(reader, summary) + pictures(reader.asset(), drawPreviews(reader, imageFolder)) +
+         tag("div", plot(reader) + levelTables(reader.asset(), summary), "class=row");
 }
 
 std::string reportPage(std::span<const ReportEntry> entries) {

@@ -1,10 +1,13 @@
 #include "inspect/summary.h"
 
+#include <vgeo/asset_cut.h>
 #include <vgeo/page_layout.h>
 
 #include <algorithm>
 #include <bit>
 #include <map>
+
+#include "inspect/text.h"
 
 namespace vgeo {
 namespace {
@@ -41,6 +44,21 @@ MeshSummary summariseMesh(const Asset& asset, const Mesh& mesh) {
   return summary;
 }
 
+MeshSummary summariseAssembly(const Asset& asset, const Asset& assembly) {
+  MeshSummary summary = summariseMesh(assembly, assembly.meshes[0]);
+  summary.instances = asset.assembly.parts.size();
+  summary.sourceTriangles = 0;
+  for (const PartRun& run : asset.assembly.runs) {
+    const Cluster& cluster = assembly.clusters[run.cluster];
+    LevelSummary& level = summary.levels[assembly.groups[cluster.group].level];
+    level.triangles -= cluster.triangleCount;
+    level.parts += run.parts.count;
+    --level.clusters;
+    std::erase_if(level.methods, [](const auto& method) { return method.first == "source"; });
+  }
+  return summary;
+}
+
 void addPlacedBounds(const Mesh& mesh, const Transform& transform, AssetSummary& summary) {
   for (size_t row = 0; row < 3; ++row) {
     double low = transform.rows[row][3];
@@ -58,24 +76,6 @@ void addPlacedBounds(const Mesh& mesh, const Transform& transform, AssetSummary&
 
 }  // namespace
 
-TriangleCurve triangleCurve(const Asset& asset, uint32_t mesh) {
-  std::map<float, int64_t> changes{{0.F, 0}};
-  const Range clusters = asset.meshes[mesh].clusters;
-  for (uint32_t index = clusters.first; index < clusters.end(); ++index) {
-    const Cluster& cluster = asset.clusters[index];
-    const float parentError = asset.groups[cluster.group].error;
-    changes[ownError(asset, cluster)] += cluster.triangleCount;
-    if (parentError != kRootError) changes[parentError] -= cluster.triangleCount;
-  }
-  TriangleCurve curve;
-  int64_t triangles = 0;
-  for (const auto& [error, change] : changes) {
-    triangles += change;
-    curve.push_back({error, static_cast<uint64_t>(triangles)});
-  }
-  return curve;
-}
-
 size_t stepAt(const TriangleCurve& curve, const CutView& errorView, float errorMetres) {
   const auto after = std::partition_point(curve.begin() + 1, curve.end(), [&](const CurveStep& step) {
     return projectErrorPx(errorView, {}, step.error) <= errorMetres;
@@ -83,16 +83,45 @@ size_t stepAt(const TriangleCurve& curve, const CutView& errorView, float errorM
   return after - curve.begin() - 1;
 }
 
-SceneCurve::SceneCurve(const Asset& asset) {
+SceneCurve::SceneCurve(const AssetReader& reader) : reader_(reader) {
+  const Asset& asset = reader.asset();
   for (uint32_t mesh = 0; mesh < asset.meshes.size(); ++mesh) curves_.push_back(triangleCurve(asset, mesh));
   for (const Placement& placement : asset.placements) {
     placements_.emplace_back(placement.mesh, makeErrorView(placement.transform));
   }
 }
 
+std::vector<uint32_t> SceneCurve::placementsAt(float errorMetres) const {
+  const Asset& asset = reader_.asset();
+  std::vector<uint32_t> drawn;
+  for (uint32_t p = 0; p < asset.placements.size(); ++p) {
+    if (reader_.assembly() == nullptr || asset.placements[p].separate) drawn.push_back(p);
+  }
+  if (reader_.assembly() == nullptr) return drawn;
+  const Asset& assembly = reader_.assembly()->asset();
+  for (const uint32_t cluster : selectCut(assembly, 0, makeErrorView({}), errorMetres)) {
+    if (assembly.clusters[cluster].producer == kNone)
+      std::ranges::copy(partsOf(asset, cluster), std::back_inserter(drawn));
+  }
+  std::ranges::sort(drawn);
+  return drawn;
+}
+
+Cut SceneCurve::assemblyAt(float errorMetres) const {
+  if (reader_.assembly() == nullptr) return {};
+  const Asset& assembly = reader_.assembly()->asset();
+  Cut cut = selectCut(assembly, 0, makeErrorView({}), errorMetres);
+  std::erase_if(cut, [&](uint32_t cluster) { return assembly.clusters[cluster].producer == kNone; });
+  return cut;
+}
+
 uint64_t SceneCurve::triangles(float errorMetres) const {
-  uint64_t sum = 0;
-  for (const auto& [mesh, view] : placements_) sum += curves_[mesh][stepAt(curves_[mesh], view, errorMetres)].triangles;
+  uint64_t sum =
+      reader_.assembly() == nullptr ? 0 : countTriangles(reader_.assembly()->asset(), assemblyAt(errorMetres));
+  for (const uint32_t placement : placementsAt(errorMetres)) {
+    const auto& [mesh, view] = placements_[placement];
+    sum += curves_[mesh][stepAt(curves_[mesh], view, errorMetres)].triangles;
+  }
   return sum;
 }
 
@@ -108,7 +137,8 @@ float SceneCurve::errorFor(uint64_t mostTriangles) const {
   return std::bit_cast<float>(fits);
 }
 
-AssetSummary summarise(const Asset& asset) {
+AssetSummary summarise(const AssetReader& reader) {
+  const Asset& asset = reader.asset();
   AssetSummary summary{.gpuBytes = gpuBytes(asset)};
   for (const Mesh& mesh : asset.meshes) {
     const MeshSummary& added = summary.meshes.emplace_back(summariseMesh(asset, mesh));
@@ -120,8 +150,16 @@ AssetSummary summarise(const Asset& asset) {
     summary.boundsMax.fill(-kInfinity);
   }
   for (const Placement& placement : asset.placements) {
-    ++summary.meshes[placement.mesh].instances;
+    MeshSummary& mesh = summary.meshes[placement.mesh];
+    ++mesh.instances;
+    summary.placedTriangles += mesh.sourceTriangles;
+    if (reader.assembly() == nullptr || placement.separate) summary.farthestTriangles += mesh.rootTriangles;
     addPlacedBounds(asset.meshes[placement.mesh], placement.transform, summary);
+  }
+  if (reader.assembly() != nullptr) {
+    const MeshSummary& assembly = summary.assembly.emplace(summariseAssembly(asset, reader.assembly()->asset()));
+    summary.farthestTriangles += assembly.rootTriangles;
+    summary.gpuBytes += gpuBytes(reader.assembly()->asset());
   }
   for (const Image& image : asset.images) {
     if (image.blob != kNone) summary.imageBytes += asset.blobs[image.blob].bytes;
@@ -143,7 +181,8 @@ std::string methodsText(const LevelSummary& level) {
     if (level.methods.size() > 1)
       text += " " + std::to_string((100 * triangles + level.triangles / 2) / level.triangles) + "%";
   }
-  return level.looseTriangles > 0 ? text + " (loose)" : text;
+  if (level.looseTriangles > 0) text += " (loose)";
+  return level.parts > 0 ? text + (text.empty() ? "" : ", and ") + countText(level.parts) + " parts" : text;
 }
 
 std::string_view methodName(Method method) {

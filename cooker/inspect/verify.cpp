@@ -105,6 +105,7 @@ std::vector<std::string> verifyAsset(const AssetReader& reader) {
                       [&](size_t mesh) { meshFaults[mesh] = checkMesh(asset, asset.meshes[mesh], *borders); });
     for (const Faults& found : meshFaults) faults.insert(faults.end(), found.begin(), found.end());
   }
+  if (reader.assembly() != nullptr) std::ranges::copy(verifyAsset(*reader.assembly()), std::back_inserter(faults));
   const std::string prefix = reader.source().name() + ": ";
   for (std::string& fault : faults) {
     if (!fault.starts_with(prefix)) fault.insert(0, prefix);

@@ -112,6 +112,7 @@ void PictureSums::add(std::span<const Pixel> source, std::span<const Pixel> cut)
     source_ += glm::dvec4(source[i].albedo, source[i].coverage);
     cut_ += glm::dvec4(cut[i].albedo, cut[i].coverage);
     shading_ += glm::distance(source[i].normal, cut[i].normal);
+    albedo_ += glm::distance(source[i].albedo, cut[i].albedo);
     mismatch_ += std::abs(source[i].coverage - cut[i].coverage);
   }
 }
@@ -123,9 +124,13 @@ PictureDifference PictureSums::difference() const {
   const double covered = std::max(source_.a, kNothing);
   const glm::dvec3 mean = glm::dvec3(source_) / covered;
   const glm::dvec3 cutMean = glm::dvec3(cut_) / std::max(cut_.a, kNothing);
-  return {static_cast<float>(std::max(cut_.a, kNothing) / covered), static_cast<float>(mismatch_ / covered),
+  const double brightness = std::max(glm::length(mean), kBlack);
+  return {static_cast<float>(std::max(cut_.a, kNothing) / covered),
+          static_cast<float>(mismatch_ / covered),
           static_cast<float>(shading_ / covered),
-          static_cast<float>(glm::distance(mean, cutMean) / std::max(glm::length(mean), kBlack))};
+          static_cast<float>(glm::distance(mean, cutMean) / brightness),
+          static_cast<float>(albedo_ / covered / brightness),
+          glm::vec3((mean + kBlack / 100) / (cutMean + kBlack / 100))};
 }
 
 PictureDifference comparePictures(const Surface& source, const Surface& cut, float pixelSize,

@@ -56,10 +56,12 @@ float measureHoles(const IndexedSurface& source, const IndexedSurface& cut, floa
 
 /// How two surfaces' pictures differ, over several directions.
 struct PictureDifference {
-  float coverage = 1;  ///< The cut's covered area over the source's.
-  float mismatch = 0;  ///< The sum of per-pixel coverage differences over the source's covered area.
-  float shading = 0;   ///< The same sum for the normals, in lengths of a unit vector.
-  float colour = 0;    ///< The distance between the mean colours over the length of the source's.
+  float coverage = 1;       ///< The cut's covered area over the source's.
+  float mismatch = 0;       ///< The sum of per-pixel coverage differences over the source's covered area.
+  float shading = 0;        ///< The same sum for the normals, in lengths of a unit vector.
+  float colour = 0;         ///< The distance between the mean colours over the length of the source's.
+  float albedo = 0;         ///< The sum of per-pixel colour differences over the source's.
+  glm::vec3 colourGain{1};  ///< What turns the cut's mean colour into the source's.
 };
 
 /// Sums over the pixels of pairs of pictures.
@@ -73,6 +75,7 @@ class PictureSums {
   glm::dvec4 cut_{0};
   double mismatch_ = 0;
   double shading_ = 0;
+  double albedo_ = 0;
 };
 
 /// The pictures have about `subsamplesAcross` samples along each side, and at least two for each pixel.

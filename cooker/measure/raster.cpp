@@ -118,7 +118,7 @@ std::vector<std::pair<float, size_t>> runsFrontToBack(const SourceMesh& mesh, co
 
 TriangleScanner::TriangleScanner(const OrthoView& view)
     : centre_(view.centre), toEye_(view.toEye), side_(int64_t{view.side} * view.subsamples) {
-  const glm::vec3 right = normalisedOr(glm::cross(glm::vec3(0, 1, 0), toEye_), {1, 0, 0});
+  const glm::vec3 right = normalisedOr(glm::cross(view.up, toEye_), {1, 0, 0});
   const float scale = static_cast<float>(side_ * kOne) / (2 * view.radius);
   right_ = right * scale;
   down_ = glm::cross(right, toEye_) * scale;
@@ -127,6 +127,11 @@ TriangleScanner::TriangleScanner(const OrthoView& view)
 bool TriangleScanner::facesEye(const Corners3& corners) const {
   const glm::dvec3 normal = glm::cross(glm::dvec3(corners[1] - corners[0]), glm::dvec3(corners[2] - corners[0]));
   return glm::dot(normal, glm::dvec3(toEye_)) >= 0;
+}
+
+glm::vec3 TriangleScanner::project(const glm::vec3& point) const {
+  const glm::vec2 offset(glm::dot(point - centre_, right_), glm::dot(point - centre_, down_));
+  return {offset / float{kOne} + static_cast<float>(side_ - 1) / 2, glm::dot(centre_ - point, toEye_)};
 }
 
 std::span<Fragment> TriangleScanner::scan(const Corners3& corners) {

@@ -3,35 +3,15 @@
 #include <vgeo/checksum.h>
 #include <vgeo/validate.h>
 
-#include <set>
+#include <unordered_map>
 
 #include "geometry/parallel.h"
 #include "pack/mesh_tables.h"
 #include "pack/paging.h"
-#include "scene/cook_error.h"
+#include "scene/must.h"
 
 namespace vgeo {
 namespace {
-
-/// Source materials keep the scene's numbers. The stand-ins in use follow them.
-void numberMaterials(const std::vector<Material>& materials, Asset& asset) {
-  std::vector<uint32_t> numbers(materials.size(), kNone);
-  std::set<std::string> names;
-  const auto add = [&](uint32_t m) {
-    Material material = materials[m];
-    while (!names.insert(material.name).second) material.name += '\'';
-    if (isStandIn(m)) material.standsFor = numbers[material.standsFor];
-    numbers[m] = static_cast<uint32_t>(asset.materials.size());
-    asset.materials.push_back(std::move(material));
-  };
-  for (uint32_t m = 0; m < materials.size(); ++m) {
-    if (!isStandIn(m)) add(m);
-  }
-  for (Cluster& cluster : asset.clusters) {
-    if (numbers[cluster.material] == kNone) add(cluster.material);
-    cluster.material = numbers[cluster.material];
-  }
-}
 
 std::vector<std::vector<uint8_t>> encodePages(const Asset& asset, std::span<const EncodedCluster* const> geometry) {
   std::vector<std::vector<const EncodedCluster*>> contents(asset.pages.size());
@@ -41,29 +21,83 @@ std::vector<std::vector<uint8_t>> encodePages(const Asset& asset, std::span<cons
   return blobs;
 }
 
-}  // namespace
-
-std::vector<uint8_t> packAsset(PackInput input) {
-  Asset asset{.placements = std::move(input.placements)};
-  std::vector<const EncodedCluster*> geometry;
-  for (const MeshDag& dag : input.meshes) appendMesh(dag, asset, geometry);
-  numberMaterials(input.materials, asset);
-  assignPages(asset, geometry);
-  std::vector<std::vector<uint8_t>> blobs = encodePages(asset, geometry);
-
-  for (SourceImage& image : input.images) {
-    asset.images.push_back({image.path, image.mimeType, checksum(image.bytes)});
-    if (!input.embedImages && !image.insideModel) continue;
-    asset.images.back().blob = static_cast<uint32_t>(blobs.size());
-    blobs.push_back(std::move(image.bytes));
-  }
-
-  // No file leaves the cooker that the reader would refuse.
+/// No file leaves the cooker that the reader would refuse.
+std::vector<uint8_t> writeChecked(Asset asset, std::span<const std::vector<uint8_t>> blobs) {
   asset.blobs.resize(blobs.size());
   if (const Status valid = validateTables(asset); !valid) {
     throw CookError("the cooked tables break a rule of the format (" + valid.error().message + ")");
   }
   return writeAsset(std::move(asset), blobs);
+}
+
+}  // namespace
+
+Packer::Packer(std::span<const MeshDag> meshes, std::vector<Placement> placements, std::span<const Material> materials,
+               std::span<const SourceImage> images)
+    : materials_(materials), numbers_(materials.size(), kNone), asset_{.placements = std::move(placements)} {
+  // Source materials keep the scene's numbers. The stand-ins in use follow them.
+  for (uint32_t m = 0; m < materials.size(); ++m) {
+    if (!isStandIn(m)) numberOf(m);
+  }
+  for (const SourceImage& image : images) asset_.images.push_back({image.path, image.mimeType, checksum(image.bytes)});
+  packMeshes(meshes, asset_, blobs_);
+}
+
+uint32_t Packer::numberOf(uint32_t patchMaterial) {
+  if (numbers_[patchMaterial] != kNone) return numbers_[patchMaterial];
+  Material material = materials_[patchMaterial];
+  while (!names_.insert(material.name).second) material.name += '\'';
+  if (isStandIn(patchMaterial)) material.standsFor = numbers_[material.standsFor];
+  asset_.materials.push_back(std::move(material));
+  patchMaterials_.push_back(patchMaterial);
+  return numbers_[patchMaterial] = static_cast<uint32_t>(asset_.materials.size() - 1);
+}
+
+std::vector<const EncodedCluster*> Packer::packMeshes(std::span<const MeshDag> meshes, Asset& asset, Blobs& blobs) {
+  std::vector<const EncodedCluster*> geometry;
+  for (const MeshDag& dag : meshes) appendMesh(dag, asset, geometry);
+  for (Cluster& cluster : asset.clusters) cluster.material = numberOf(cluster.material);
+  assignPages(asset, geometry);
+  blobs = encodePages(asset, geometry);
+  return geometry;
+}
+
+AssetReader Packer::read() const {
+  return must(AssetReader::open(makeMemorySource("the cooked meshes", writeChecked(asset_, blobs_))));
+}
+
+void Packer::addAssembly(const MeshDag& assembly) {
+  std::unordered_map<const EncodedCluster*, std::span<const uint32_t>> partsOf;
+  for (const auto& group : assembly.groups) {
+    for (const DagCluster& member : group->members) partsOf[&member.encoded] = member.parts;
+  }
+  Asset inner;
+  Blobs pages;
+  const std::vector<const EncodedCluster*> geometry = packMeshes({&assembly, 1}, inner, pages);
+  for (const Material& material : asset_.materials) {
+    inner.materials.push_back({.name = material.name,
+                               .alphaMode = material.alphaMode,
+                               .doubleSided = material.doubleSided,
+                               .standsFor = material.standsFor});
+  }
+  Assembly& table = asset_.assembly;
+  for (uint32_t c = 0; c < geometry.size(); ++c) {
+    const std::span<const uint32_t> parts = partsOf.at(geometry[c]);
+    if (parts.empty()) continue;
+    table.runs.push_back({c, {static_cast<uint32_t>(table.parts.size()), static_cast<uint32_t>(parts.size())}});
+    table.parts.insert(table.parts.end(), parts.begin(), parts.end());
+  }
+  table.blob = static_cast<uint32_t>(blobs_.size());
+  blobs_.push_back(writeChecked(std::move(inner), pages));
+}
+
+std::vector<uint8_t> Packer::finish(std::vector<SourceImage> images, bool embedImages) && {
+  for (size_t i = 0; i < images.size(); ++i) {
+    if (!embedImages && !images[i].insideModel) continue;
+    asset_.images[i].blob = static_cast<uint32_t>(blobs_.size());
+    blobs_.push_back(std::move(images[i].bytes));
+  }
+  return writeChecked(std::move(asset_), blobs_);
 }
 
 }  // namespace vgeo

@@ -8,7 +8,7 @@ find_package(zstd REQUIRED)
 vgeo_add_library(pipeline
   cook.cpp
   cook_scene.cpp)
-target_link_libraries(vgeo_pipeline PUBLIC vgeo_cooker_base PRIVATE vgeo::foliage vgeo::import vgeo::pack)
+target_link_libraries(vgeo_pipeline PUBLIC vgeo_cooker_base PRIVATE vgeo::assemble vgeo::foliage vgeo::import vgeo::pack)
 
 # Every library that has a say in the cooked bytes.
 string(JOIN ", " versions "assimp ${assimp_VERSION}" "draco ${draco_VERSION}" "glm ${glm_VERSION}"

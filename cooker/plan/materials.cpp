@@ -13,15 +13,21 @@ std::vector<Material> withStandIns(const std::vector<Material>& sources) {
   for (const Material& source : sources) {
     const auto number = static_cast<uint32_t>(all.size());
     all.push_back(source);
-    // A texture that would lower these factors has no UVs to be read with, and plants are neither metal nor lamps.
+    // A texture that would lower these factors has no UVs to be read with, and most such surfaces are neither metal nor
+    // lamps.
     const bool metalIsMapped = source.metallicRoughnessTexture.image != kNone;
-    all.push_back({.name = source.name + " (stand-in)",
-                   .emissive = source.emissiveTexture.image == kNone ? source.emissive : Float3{},
-                   .metallic = metalIsMapped ? 0 : source.metallic,
-                   .roughness = source.roughness,
-                   .alphaMode = AlphaMode::Blend,
-                   .doubleSided = source.doubleSided,
-                   .standsFor = number});
+    Material standIn{.name = source.name + " (stand-in)",
+                     .emissive = source.emissiveTexture.image == kNone ? source.emissive : Float3{},
+                     .metallic = metalIsMapped ? 0 : source.metallic,
+                     .roughness = source.roughness,
+                     .alphaMode = AlphaMode::Blend,
+                     .doubleSided = source.doubleSided,
+                     .standsFor = number};
+    all.push_back(standIn);
+    standIn.name = source.name + " (opaque stand-in)";
+    standIn.alphaMode = AlphaMode::Opaque;
+    standIn.doubleSided = false;  // It is closed.
+    all.push_back(standIn);
   }
   return all;
 }

@@ -6,7 +6,7 @@
 
 namespace vgeo {
 
-/// The scene's materials, numbered as patches number them: each followed by its stand-in.
+/// The scene's materials, numbered as patches number them: each followed by its stand-ins.
 struct CookMaterials {
   explicit CookMaterials(const SourceScene& scene);
 

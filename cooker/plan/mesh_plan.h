@@ -14,6 +14,7 @@ struct MeshPlan {
   Patch source;
   Pieces pieces;
   bool lockBorder = false;
+  bool standIns = true;   ///< Whether levels may have materials that the source has not.
   bool hasBacks = false;  ///< Some triangles are the reverse of others.
   std::optional<FoliagePlan> foliage;
   std::vector<LayerGuard> guards;  ///< Where it lies just above or beneath another surface.

@@ -40,6 +40,8 @@ class Planner {
     const SourceMesh& mesh = scene_.meshes[m];
     MeshPlan& plan = plan_.meshes[m];
     plan = {.name = mesh.name, .lockBorder = settings_.lockBorder};
+    // Cards and stand-ins move open edges.
+    plan.standIns = settings_.foliage && !settings_.lockBorder;
     const Box box = boxOf(mesh);
     const double shapeStep = hasPrecision() ? settings_.precisionMetres : stepForShape(mesh, box);
     plan.grid = gridWithStep(mesh.name, box, hasPrecision() ? shapeStep : std::min(shapeStep, maxStepMetres));
@@ -65,10 +67,7 @@ class Planner {
     addMissingNormals(mesh, snapped);
     plan.source = std::move(snapped.patch);
     plan.pieces = findPieces(plan.source, snapped.places);
-    // Cards and stand-ins move open edges.
-    if (settings_.foliage && !settings_.lockBorder) {
-      plan.foliage = findFoliage(plan.source, plan.pieces, plan.hasBacks, plan_.materials->palette);
-    }
+    if (plan.standIns) plan.foliage = findFoliage(plan.source, plan.pieces, plan.hasBacks, plan_.materials->palette);
   }
 
   /// Removes the meshes that have been emptied in the scene.

@@ -37,7 +37,7 @@ std::vector<uint32_t> findCandidates(const SourceScene& scene) {
   std::vector<uint32_t> placements;
   size_t triangles = 0;
   for (uint32_t p = 0; p < scene.placements.size(); ++p) {
-    if (uses[scene.placements[p].mesh] != 1) continue;
+    if (uses[scene.placements[p].mesh] != 1 || scene.placements[p].separate) continue;
     placements.push_back(p);
     triangles += scene.meshes[scene.placements[p].mesh].triangleCount();
   }

@@ -140,6 +140,10 @@ void selectPlacements(SourceScene& scene, const CookSettings& settings) {
     return std::ranges::any_of(settings.excludeNodes, matches) ||
            (!settings.includeNodes.empty() && std::ranges::none_of(settings.includeNodes, matches));
   });
+  for (Placement& placement : scene.placements) {
+    const auto matches = [&](const std::string& pattern) { return matchesPattern(pattern, placement.name); };
+    placement.separate = placement.separate || std::ranges::any_of(settings.separateNodes, matches);
+  }
   std::vector<bool> placed(scene.meshes.size());
   for (const Placement& placement : scene.placements) placed[placement.mesh] = true;
   for (size_t m = 0; m < placed.size(); ++m) {

@@ -7,10 +7,10 @@
 #include "console.h"
 #include "inspect/extract.h"
 #include "inspect/glb_writer.h"
-#include "inspect/must.h"
 #include "inspect/summary.h"
 #include "inspect/text.h"
 #include "json_output.h"
+#include "scene/must.h"
 #include "scene/text.h"
 
 namespace vgeo::vgcook {
@@ -25,6 +25,16 @@ std::string pointText(const Double3& p) {
   return "(" + numberText(p[0]) + ", " + numberText(p[1]) + ", " + numberText(p[2]) + ")";
 }
 
+std::string levelsText(const MeshSummary& summary) {
+  Rows rows{{"Level", "Triangles", "Clusters", "Groups", "Error from", "Error to", "Made by"}};
+  for (const LevelSummary& level : summary.levels) {
+    rows.push_back({std::to_string(rows.size() - 1), countText(level.triangles), countText(level.clusters),
+                    countText(level.groups), metresText(level.minError), metresText(level.maxError),
+                    methodsText(level)});
+  }
+  return formatTable("rrrrrrl", rows);
+}
+
 std::string meshText(const Mesh& mesh, const MeshSummary& summary) {
   std::string text =
       "\nMesh \"" + printable(mesh.name) + "\": grid step " + metresText(std::ldexp(1.0, mesh.gridExponent));
@@ -33,18 +43,12 @@ std::string meshText(const Mesh& mesh, const MeshSummary& summary) {
   if (mesh.format.uvSets > 0) text += ", UV sets: " + countText(mesh.format.uvSets);
   if (mesh.format.colourSets > 0) text += ", colour sets: " + countText(mesh.format.colourSets);
   if (mesh.borderLocked) text += ", border locked";
-  Rows rows{{"Level", "Triangles", "Clusters", "Groups", "Error from", "Error to", "Made by"}};
-  for (const LevelSummary& level : summary.levels) {
-    rows.push_back({std::to_string(rows.size() - 1), countText(level.triangles), countText(level.clusters),
-                    countText(level.groups), metresText(level.minError), metresText(level.maxError),
-                    methodsText(level)});
-  }
-  return text + "\n" + formatTable("rrrrrrl", rows);
+  return text + "\n" + levelsText(summary);
 }
 
 std::string infoText(const AssetReader& reader) {
   const Asset& asset = reader.asset();
-  const AssetSummary summary = summarise(asset);
+  const AssetSummary summary = summarise(reader);
   std::string text = formatTable(
       "ll",
       {{"File", reader.source().name() + ", format version " + std::to_string(reader.formatVersion())},
@@ -53,9 +57,17 @@ std::string infoText(const AssetReader& reader) {
        {"Materials", countText(asset.materials.size())},
        {"Triangles",
         countText(summary.sourceTriangles) + " at full detail, " + countText(summary.rootTriangles) + " at the root"},
+       {"As placed", countText(summary.placedTriangles) + " at full detail, " + countText(summary.farthestTriangles) +
+                         " from far away"},
        {"On disk", bytesText(reader.source().size()) + ", of which images take " + bytesText(summary.imageBytes)},
        {"On the GPU", bytesText(summary.gpuBytes) + " with all " + countText(asset.pages.size()) + " pages resident"},
        {"Bounds", pointText(summary.boundsMin) + " to " + pointText(summary.boundsMax)}});
+  if (summary.assembly) {
+    text += "\nAssembly of " + countText(summary.assembly->instances) + " parts";
+    const size_t separate = asset.placements.size() - summary.assembly->instances;
+    text += (separate > 0 ? ", beside " + countText(separate) + " that stay separate\n" : "\n") +
+            levelsText(*summary.assembly);
+  }
   for (size_t mesh = 0; mesh < asset.meshes.size(); ++mesh) text += meshText(asset.meshes[mesh], summary.meshes[mesh]);
   return text;
 }
@@ -139,8 +151,8 @@ int run(const ExtractCommand& command) {
   if (asset.placements.empty()) throw CookError(command.file.string() + ": no mesh is placed");
   std::optional<float> error;
   if (command.errorMetres) error = static_cast<float>(std::min<double>(*command.errorMetres, kRootError));
-  if (command.triangles) error = SceneCurve(asset).errorFor(*command.triangles);
-  const SceneCut cut = error ? cutAtError(asset, *error) : cutFromEye(asset, cameraOf(command), command.thresholdPx);
+  if (command.triangles) error = SceneCurve(reader).errorFor(*command.triangles);
+  const SceneCut cut = error ? cutAtError(reader, *error) : cutFromEye(reader, cameraOf(command), command.thresholdPx);
 
   AssetLook look = readLook(reader, command.imageFolder.empty() ? command.file.parent_path() : command.imageFolder);
   warnOfOpacityUvs(look);

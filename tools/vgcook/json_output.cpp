@@ -58,6 +58,20 @@ Json meshJson(const Mesh& mesh, const MeshSummary& summary) {
           {"levels", std::move(levels)}};
 }
 
+Json assemblyJson(const AssetReader& reader, const MeshSummary& summary) {
+  Json json{{"part_count", summary.instances},
+            {"separate", Json::array()},
+            {"root_triangles", summary.rootTriangles},
+            {"file_bytes", reader.assembly()->source().size()},
+            {"levels", meshJson(reader.assembly()->asset().meshes[0], summary)["levels"]}};
+  for (size_t level = 0; level < summary.levels.size(); ++level)
+    json["levels"][level]["parts"] = summary.levels[level].parts;
+  for (const Placement& placement : reader.asset().placements) {
+    if (placement.separate) json["separate"].push_back(placement.name);
+  }
+  return json;
+}
+
 Json materialJson(const Asset& asset, const Material& material) {
   constexpr std::array kAlphaModes{"opaque", "mask", "blend"};
   constexpr std::array kVertexColours{"colour", "tint", "data"};
@@ -102,12 +116,15 @@ void adoptFarmResults(const std::filesystem::path& file, std::span<const Job> jo
 
 void printInfoJson(const AssetReader& reader) {
   const Asset& asset = reader.asset();
-  const AssetSummary summary = summarise(asset);
+  const AssetSummary summary = summarise(reader);
   Json json{{"format_version", reader.formatVersion()},
             {"mesh_count", asset.meshes.size()},
             {"instance_count", asset.placements.size()},
             {"source_triangles", summary.sourceTriangles},
             {"root_triangles", summary.rootTriangles},
+            {"placed_triangles", summary.placedTriangles},
+            {"farthest_triangles", summary.farthestTriangles},
+            {"assembly", nullptr},
             {"file_bytes", reader.source().size()},
             {"image_bytes", summary.imageBytes},
             {"gpu_bytes", summary.gpuBytes},
@@ -120,6 +137,7 @@ void printInfoJson(const AssetReader& reader) {
   for (size_t mesh = 0; mesh < asset.meshes.size(); ++mesh) {
     json["meshes"].push_back(meshJson(asset.meshes[mesh], summary.meshes[mesh]));
   }
+  if (summary.assembly) json["assembly"] = assemblyJson(reader, *summary.assembly);
   for (const Material& material : asset.materials) json["materials"].push_back(materialJson(asset, material));
   for (const Image& image : asset.images) {
     json["images"].push_back({{"path", image.path}, {"mime_type", image.mimeType}, {"embedded", image.blob != kNone}});

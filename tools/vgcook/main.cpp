@@ -123,7 +123,12 @@ void addSettingsOptions(CLI::App& app, SettingsSources& sources) {
   addParsed(app, "--join-plants", "on|off",
             "Cook a plant that has one mesh for each material as one mesh (default: on)",
             [&flags](const std::string& text) { return parseChoice(text, "on", "off", flags.joinPlants); });
-  addSwitch("merge", flags.merge, "Cook all placed meshes as one, such as a tree with a node per branch");
+  addParsed(app, "--assemble", "on|off",
+            "Merge placed meshes in the distance, and keep them apart nearby (default: on)",
+            [&flags](const std::string& text) { return parseChoice(text, "on", "off", flags.assemble); });
+  addPatterns("--separate-nodes", flags.separateNodes,
+              "Keep these nodes and their children out of the assembly, so that they can move; may be repeated");
+  addSwitch("merge", flags.merge, "Cook all placed meshes as one, with every copy stored");
   addParsed(app, "--images", "embed|reference",
             "Embed image files, or store only their paths and hashes (default: embed)",
             [&flags](const std::string& text) { return parseChoice(text, "embed", "reference", flags.embedImages); });

@@ -137,12 +137,27 @@ std::vector<glm::dmat4> copiesOf(Document& document, const Forest& forest, uint3
   return gpuInstances(document, instancing["attributes"], forest.worlds[index]);
 }
 
+/// Animations are not imported, so one that names no node of the file is no reason to refuse it.
+std::vector<bool> findAnimated(const Document& document) {
+  std::vector<bool> animated(document["nodes"].size());
+  const Field animations = document["animations"];
+  for (size_t a = 0; a < animations.size(); ++a) {
+    const Field channels = animations.element(a)["channels"];
+    for (size_t c = 0; c < channels.size(); ++c) {
+      const uint64_t node = channels.element(c)["target"]["node"].whole(kNone);
+      if (node < animated.size()) animated[node] = true;
+    }
+  }
+  return animated;
+}
+
 }  // namespace
 
 std::vector<SceneNode> readNodes(Document& document, ImportLog& log) {
   const Field nodes = document["nodes"];
   const Forest forest = readForest(nodes);
   const std::vector<bool> shownRoots = sceneRoots(document, forest, log);
+  const std::vector<bool> animated = findAnimated(document);
   std::vector<SceneNode> result;
   std::vector<uint32_t> resultIndex(nodes.size(), kNone);
   uint64_t copies = 0;
@@ -157,6 +172,7 @@ std::vector<SceneNode> readNodes(Document& document, ImportLog& log) {
     }
     entry.parent = parent == kNone ? kNone : resultIndex[parent];
     entry.cameraOrLight = node["camera"] || node.extension("KHR_lights_punctual");
+    entry.animated = animated[i];
     if (node["mesh"]) {
       entry.mesh = node["mesh"].indexInto(document["meshes"]);
       entry.copies = copiesOf(document, forest, i);

@@ -33,7 +33,7 @@ SourceScene throughGlb(const SourceScene& scene) {
 }
 
 SourceScene extractAt(const AssetReader& reader, float error) {
-  return extractScene(reader, cutAtError(reader.asset(), error), readLook(reader, {}));
+  return extractScene(reader, cutAtError(reader, error), readLook(reader, {}));
 }
 
 glm::dvec3 placed(const SourceScene& scene, size_t placement, size_t corner) {
@@ -148,7 +148,7 @@ TEST(Extract, KeepsTheDetailOfAMeshFarFromTheOrigin) {
   for (glm::vec3& p : scene.meshes[0].positions) p.x += 100000;
   const AssetReader reader = cookToReader(scene);
   const Mesh& mesh = reader.asset().meshes[0];
-  const SceneCut cut = cutAtError(reader.asset(), 0.05F);
+  const SceneCut cut = cutAtError(reader, 0.05F);
   const SourceMesh exact = readCut(reader, 0, cut.entries[0].clusters);
   const SourceScene extracted = extractScene(reader, cut, readLook(reader, {}));
   ASSERT_EQ(extracted.meshes[0].indices.size(), exact.indices.size());
@@ -200,7 +200,7 @@ TEST(SceneCurve, CountsWhatIsSelectedAndFindsTheFinestCutInABudget) {
   SourceScene scene = makeRing(48);
   scene.placements.push_back({.name = "large", .transform = scaled(3)});
   const AssetReader reader = cookToReader(scene);
-  const SceneCurve curve(reader.asset());
+  const SceneCurve curve(reader);
   for (const uint64_t budget : {100, 1000, 5000}) {
     const float error = curve.errorFor(budget);
     const SourceScene cut = extractAt(reader, error);
@@ -217,7 +217,7 @@ TEST(SceneCurve, CountsWhatIsSelectedAndFindsTheFinestCutInABudget) {
 TEST(Summary, CountsMeshesOnceAndBoundsThePlacedScene) {
   SourceScene scene = makeRing(32);
   scene.placements.push_back({.name = "moved", .transform = {{{{-2, 0, 0, 10}, {0, 1, 0, 0}, {0, 0, 1, 0}}}}});
-  const AssetSummary summary = summarise(cookToReader(scene).asset());
+  const AssetSummary summary = summarise(cookToReader(scene));
   EXPECT_EQ(summary.sourceTriangles, 2U * 32 * 32);
   EXPECT_EQ(summary.meshes[0].instances, 2U);
   EXPECT_NEAR(summary.boundsMin[0], -1.4, 1e-3);

@@ -1,0 +1,53 @@
+// What may replace the whole frontier of a solid that is far away, and what each would cost in error.
+#pragma once
+
+#include <optional>
+
+#include "dag/whole.h"
+#include "foliage/likeness.h"
+
+namespace vgeo {
+
+struct FarLevel {
+  Patch patch;
+  Method method = Method::Collapse;
+  float error = 0;      ///< Keeps the strict bound and the outline, against the original.
+  float lookError = 0;  ///< From this pixel size its colours and its light match too.
+  bool keepsMean = false;
+};
+
+class FarCandidates {
+ public:
+  /// `triangles` is the size of the frontier that the first level replaces.
+  FarCandidates(Patch original, Portraits portraits, const WholeContext& context, size_t triangles);
+
+  [[nodiscard]] float diagonal() const { return source_.diagonal(); }
+  [[nodiscard]] const VertexFormat& format() const { return source_.patch().format; }
+
+  /// Told of a candidate, it returns whether that one is good enough.
+  using Offer = std::function<bool(FarLevel)>;
+
+  /// Each offers candidates of about `triangles`, made for about `error`, until one is taken. Returns whether one was.
+  bool offerCollapses(const GroupInput& frontier, size_t triangles, float error, const Offer& offer);
+  bool offerStandIns(size_t triangles, float error, const Offer& offer);
+
+ private:
+  bool offerHull(const Patch& hull, size_t triangles, float error, const Offer& offer);
+  FarLevel measure(Patch patch, Method method, float error);
+
+  /// Of the original, for the distance to a candidate.
+  struct Points {
+    std::vector<glm::vec3> byArea;
+    std::vector<glm::vec3> tips;  ///< Vertices, where the largest distance often is.
+  };
+  const Points& visiblePoints();
+
+  const WholeContext& context_;
+  Likeness source_;
+  Points all_;
+  std::optional<Points> visible_;
+  Patch lastHull_;  ///< Of the last recipe that gave a level. It often serves for the next as well.
+  size_t recipe_ = 0;
+};
+
+}  // namespace vgeo

@@ -1,0 +1,167 @@
+#include "dag/far_step.h"
+
+#include <algorithm>
+
+#include "dag/far_candidates.h"
+#include "dag/reduce_group.h"
+
+namespace vgeo {
+namespace {
+
+// A frontier this small is cheap at any distance, so no level after it is worth a change of its picture.
+constexpr size_t kFreeTriangles = 32;
+// A frontier of up to this size is drawn to check its coverage, and may be collapsed as one group.
+constexpr size_t kWatchedTriangles = 40000;
+// Levels whose error is under this share of the diagonal are left to the ordinary rounds: no stand-in is that fine.
+constexpr float kFinestFarError = 1.F / 90;
+constexpr float kKeptShare = 0.58F;
+constexpr float kGentleShare = 0.8F;
+// A stand-in loses the textures, so among levels that all come too late it has to be clearly better.
+constexpr float kStandInPenalty = 1.1F;
+
+size_t shareOf(size_t triangles, float share) { return static_cast<size_t>(share * static_cast<float>(triangles)); }
+
+/// The largest error up to which a level of `triangles` has no more of them than its square has pixels.
+float affordableError(float diagonal, size_t triangles) {
+  constexpr float kMargin = 1.01F;
+  const size_t counted = std::min(triangles, kMostFarTriangles + kMostFarTriangles / 20);
+  return diagonal / (triangles <= kFreeTriangles ? 2 : kMargin * std::sqrt(static_cast<float>(counted)));
+}
+
+class FarReducer {
+ public:
+  FarReducer(Branch& branch, Original original, Portraits portraits, const WholeContext& context)
+      : branch_(branch),
+        context_(context),
+        sourceError_(original.error),
+        bound_(original.bound),
+        candidates_(std::move(original.patch), std::move(portraits), context, branch.frontierTriangles()) {}
+
+  void reduce(const Goal& goal) {
+    while (branch_.frontierTriangles() > goal(branch_.frontierError())) {
+      if (!step()) break;
+    }
+  }
+
+ private:
+  bool step() {
+    constexpr size_t kFewestTriangles = 8;
+    before_ = branch_.frontierTriangles();
+    affordable_ = std::max(affordableError(candidates_.diagonal(), before_), branch_.frontierError());
+    best_.reset();
+    size_t target = branch_.hasParts() ? before_ / 2 : shareOf(before_, kKeptShare);
+    const bool canBeGentler = before_ > kFreeTriangles && target < kMostFarTriangles && !branch_.hasParts();
+    if (!tryAt(target) && canBeGentler) tryAt(shareOf(before_, kGentleShare));
+    // A level that changes the mean would stay until the model is a pixel wide, so a smaller one may come sooner.
+    while ((!best_ || !best_->keepsMean) && before_ > kFreeTriangles && target > kFewestTriangles) {
+      tryAt(target = std::min(target, kMostFarTriangles) / 2);
+    }
+    if (!best_ || (!best_->keepsMean && before_ <= kFreeTriangles && !branch_.hasParts())) return false;
+    commit(std::move(*best_));
+    return true;
+  }
+
+  /// Returns whether it found a level that comes in time.
+  bool tryAt(size_t triangles) {
+    const auto offer = [this](FarLevel level) { return consider(std::move(level)); };
+    const auto errorFor = [&](size_t count) {
+      return candidates_.diagonal() * std::sqrt(kKeptShare / static_cast<float>(count));
+    };
+    triangles = std::max<size_t>(triangles, 4);
+    if (branch_.hasSourceMaterials() && before_ <= kWatchedTriangles &&
+        candidates_.offerCollapses(gatherGroup(branch_.frontier, candidates_.format()), triangles, errorFor(triangles),
+                                   offer)) {
+      return true;
+    }
+    if (branch_.hasSourceMaterials() && before_ <= kFreeTriangles) return false;
+    triangles = std::min(triangles, kMostFarTriangles);
+    return candidates_.offerStandIns(triangles, errorFor(triangles), offer);
+  }
+
+  bool consider(FarLevel level) {
+    const auto rank = [](const FarLevel& l) {
+      const float late = l.error * std::sqrt(std::sqrt(static_cast<float>(l.patch.triangleCount())));
+      return std::pair(!l.keepsMean, late * (l.method == Method::Voxels ? kStandInPenalty : 1));
+    };
+    if (level.patch.indices.empty() || level.patch.triangleCount() > shareOf(before_, kMaxKeptShare)) return false;
+    level.error += sourceError_;
+    const bool isInTime = level.keepsMean && level.error <= affordable_;
+    if (isInTime || !best_ || rank(level) < rank(*best_)) best_ = std::move(level);
+    return isInTime;
+  }
+
+  void commit(FarLevel level) {
+    // Better colours and light are worth keeping a level for only while it has this many pixels for each triangle.
+    constexpr float kPixelsPerTriangle = 1.7F;
+    const float lookLimit = candidates_.diagonal() / std::sqrt(kPixelsPerTriangle * static_cast<float>(before_));
+    const float error =
+        std::max({level.error, std::min(level.lookError, lookLimit), level.keepsMean ? 1 : candidates_.diagonal()});
+    const size_t triangles = level.patch.triangleCount();
+    Branch next = closeGroup(branch_.frontier, {std::move(level.patch), error, level.method, bound_});
+    branch_.frontier.clear();
+    branch_.append(std::move(next));
+    context_.progress(triangles);
+  }
+
+  Branch& branch_;
+  const WholeContext& context_;
+  float sourceError_;
+  Bound bound_;
+  FarCandidates candidates_;
+  size_t before_ = 0;
+  float affordable_ = 0;
+  std::optional<FarLevel> best_;
+};
+
+Portraits portraitsOf(const Patch& patch, const Palette& palette, size_t triangles) {
+  return {patch, palette, samplesAcrossFor(std::min(triangles, kMostFarTriangles))};
+}
+
+/// The frontier if it is as good as the source, since a large source is slow to draw.
+Original originalOf(const Branch& branch, const MeshContext& context, float diagonal) {
+  constexpr float kMostError = 1.F / 400;
+  constexpr float kLeastArea = 0.9F;
+  const Patch& source = context.reference.source;
+  if (branch.frontierError() <= kMostError * diagonal) {
+    GroupInput frontier = gatherGroup(branch.frontier, source.format);
+    if (frontier.patch.area() >= kLeastArea * source.area()) return {std::move(frontier.patch), frontier.error};
+  }
+  return {tidy(source)};
+}
+
+}  // namespace
+
+void reduceFar(Branch& branch, Original original, const WholeContext& context, const Goal& goal) {
+  Portraits portraits = portraitsOf(original.patch, context.palette, branch.frontierTriangles());
+  FarReducer(branch, std::move(original), std::move(portraits), context).reduce(goal);
+}
+
+void reduceWholeSolid(Branch& branch, const MeshContext& context, float diagonal) {
+  if (branch.frontierTriangles() <= kRootTriangles) return;
+  SolidRounds rounds(branch, context);
+  const auto stepTo = [&](size_t triangles, const SolidRounds::Review& review) {
+    while (branch.frontierTriangles() > triangles) {
+      const float maxError =
+          std::max(affordableError(diagonal, branch.frontierTriangles()), kFinestFarError * diagonal);
+      if (!rounds.step(maxError, review)) return false;
+    }
+    return true;
+  };
+  const bool isOnCourse = stepTo(kWatchedTriangles, {});
+  Original original = originalOf(branch, context, diagonal);
+  Portraits portraits = portraitsOf(original.patch, context.palette, branch.frontierTriangles());
+  const float area = original.patch.area();
+  const auto keepsMean = [&](const Patch& level, float error) {
+    constexpr float kSurelyFine = 1.F / 256;
+    constexpr float kSurelyWhole = 0.98F;
+    if (error <= kSurelyFine * diagonal && level.area() >= kSurelyWhole * area) return true;
+    // Nothing here is fitted to pixels, so the coarsest pictures will do.
+    return portraits.compare(level, diagonal).keepsMean();
+  };
+  if (isOnCourse) stepTo(kRootTriangles, keepsMean);
+  if (branch.frontierTriangles() <= kFarRootTriangles) return;
+  const WholeContext whole = context.whole();
+  FarReducer(branch, std::move(original), std::move(portraits), whole).reduce([](float) { return kFarRootTriangles; });
+}
+
+}  // namespace vgeo

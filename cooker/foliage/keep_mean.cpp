@@ -1,0 +1,81 @@
+#include "foliage/keep_mean.h"
+
+#include <algorithm>
+#include <glm/common.hpp>
+
+#include "geometry/swell.h"
+
+namespace vgeo {
+namespace {
+
+constexpr float kCloseEnough = 0.02F;
+constexpr int kMostTries = 4;
+
+float lossOf(const Compared& compared) { return std::abs(compared.pictures.whole().coverage - 1); }
+
+/// Raises or lowers each opacity as `layers` copies of it would, to first order.
+Patch thickened(Patch patch, float layers) {
+  for (size_t v = 0; v < patch.vertexCount(); ++v) {
+    glm::vec4 colour = patch.bakedColour(v);
+    colour.a = layers * colour.a / (1 + (layers - 1) * colour.a);
+    patch.setBakedColour(v, colour);
+  }
+  return patch;
+}
+
+/// Searches from `least` to `most` by secants, for the amount at which `change` gives the source's coverage.
+/// `slope` is a guess at the coverage that each unit of it adds.
+Compared search(Compared best, float slope, float least, float most, const auto& change) {
+  float lastAmount = 0;
+  float lastCoverage = best.pictures.whole().coverage;
+  for (int i = 0; i < kMostTries && lossOf(best) > kCloseEnough; ++i) {
+    const float amount = std::clamp(lastAmount + (1 - lastCoverage) / slope, least, most);
+    if (amount == lastAmount) break;
+    Compared next = change(amount);
+    const float coverage = next.pictures.whole().coverage;
+    slope = std::max((coverage - lastCoverage) / (amount - lastAmount), slope / 8);
+    lastAmount = amount;
+    lastCoverage = coverage;
+    if (lossOf(next) < lossOf(best)) best = std::move(next);
+  }
+  return best;
+}
+
+/// How far an outline must move to double the coverage: about the thickness of a bar, or the size of a lump.
+float outlineScale(const Patch& patch) {
+  double edges = 0;
+  for (size_t i = 0; i < patch.indices.size(); ++i) {
+    edges += glm::distance(patch.position(patch.indices[i]), patch.position(patch.indices[i - i % 3 + (i + 1) % 3]));
+  }
+  return std::max(4 * patch.area() / static_cast<float>(edges), 1.F);
+}
+
+}  // namespace
+
+Compared keepMean(const Portraits& source, Patch candidate, float error) {
+  const auto compared = [&](Patch patch) {
+    Comparison pictures = source.compare(patch, error);
+    return Compared{std::move(patch), std::move(pictures)};
+  };
+  Compared best = compared(std::move(candidate));
+  if (std::ranges::any_of(best.patch.materials, isSheer)) {
+    constexpr float kMostAdded = 3;
+    constexpr float kMostTaken = -0.9F;
+    const Patch first = best.patch;
+    best = search(std::move(best), 0.5F, kMostTaken, kMostAdded,
+                  [&](float added) { return compared(thickened(first, 1 + added)); });
+  }
+  const Patch first = best.patch;
+  best = search(std::move(best), 1 / outlineScale(first), -error / 2, error,
+                [&](float distance) { return compared(swell(first, distance)); });
+
+  if (best.pictures.whole().colour <= kCloseEnough || !std::ranges::all_of(best.patch.materials, isStandIn))
+    return best;
+  for (size_t v = 0; v < best.patch.vertexCount(); ++v) {
+    const glm::vec4 colour = best.patch.bakedColour(v) * glm::vec4(best.pictures.whole().colourGain, 1);
+    best.patch.setBakedColour(v, glm::min(colour, 1.F));
+  }
+  return compared(std::move(best.patch));
+}
+
+}  // namespace vgeo

@@ -1,0 +1,17 @@
+// A far crowd shows only each model's mean: how much it covers, and in what colour.
+#pragma once
+
+#include "foliage/portraits.h"
+
+namespace vgeo {
+
+struct Compared {
+  Patch patch;
+  Comparison pictures;
+};
+
+/// Brings a candidate's coverage to the source's, by its opacity if it is sheer, and else by moving its outline by at
+/// most about `error`. A stand-in gets the source's mean colour too. Returns the nearest that it came.
+Compared keepMean(const Portraits& source, Patch candidate, float error);
+
+}  // namespace vgeo

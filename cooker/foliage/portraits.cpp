@@ -1,0 +1,149 @@
+#include "foliage/portraits.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "geometry/parallel.h"
+#include "geometry/snap.h"
+
+namespace vgeo {
+namespace {
+
+// Fine pictures are costly, so there are few. Small levels differ more from side to side, and get many coarse ones.
+constexpr uint32_t kJudgedViews = 12;
+constexpr uint32_t kFineJudgedViews = 5;
+constexpr uint32_t kFittedViews = 24;
+constexpr uint32_t kFineFittedViews = 8;
+constexpr uint32_t kCoarseSide = 64;
+constexpr uint32_t kCoarsestSide = 2;
+constexpr uint32_t kMostSamplesAcross = 512;
+// A large candidate has so many pixels that fewer views tell as much.
+constexpr uint32_t kJudgedViewsIfLarge = 3;
+constexpr size_t kLargeTriangles = 12000;
+// With this many covered pixels in a view, chance moves the coverage of all views by under a hundredth.
+constexpr float kLeastCoveredPixels = 150;
+
+// Both leave room for what other directions see.
+constexpr float kMaxCoverageChange = 0.05F;
+constexpr float kMaxColourChange = 0.06F;
+
+std::vector<Pixel> halve(std::span<const Pixel> picture, size_t side) {
+  std::vector<Pixel> half(side * side / 4);
+  for (size_t y = 0; y < side; ++y) {
+    for (size_t x = 0; x < side; ++x) {
+      Pixel& sum = half[y / 2 * (side / 2) + x / 2];
+      const Pixel& pixel = picture[y * side + x];
+      sum = {sum.albedo + pixel.albedo / 4.F, sum.coverage + pixel.coverage / 4, sum.normal + pixel.normal / 4.F};
+    }
+  }
+  return half;
+}
+
+Portrait paint(const Surface& surface, const OrthoView& view) {
+  Portrait portrait{view};
+  portrait.sizes.push_back(rasterise(surface.mesh, surface.palette, view));
+  for (size_t side = view.side; side > kCoarsestSide; side /= 2)
+    portrait.sizes.push_back(halve(portrait.sizes.back(), side));
+  return portrait;
+}
+
+float coveredShare(std::span<const Portrait> portraits) {
+  float sum = 0;
+  for (const Portrait& portrait : portraits) {
+    for (const Pixel& pixel : portrait.sizes.back()) sum += pixel.coverage;
+  }
+  return sum / static_cast<float>(portraits.size() * kCoarsestSide * kCoarsestSide);
+}
+
+}  // namespace
+
+bool Comparison::keepsMean() const {
+  return std::abs(whole().coverage - 1) <= kMaxCoverageChange && whole().colour <= kMaxColourChange;
+}
+
+// A difference falls about as 1 / pixel size.
+float Comparison::pixelFor(float PictureDifference::* difference, float tolerated) const {
+  float pixel = finestPixel;
+  if (sizes[0].*difference <= tolerated) return pixel * sizes[0].*difference / tolerated;
+  for (size_t i = 1; i < sizes.size(); ++i, pixel *= 2) {
+    if (sizes[i].*difference > tolerated) continue;
+    const float before = 1 / sizes[i - 1].*difference;
+    return pixel * (1 + (1 / tolerated - before) / (1 / std::max(sizes[i].*difference, 1e-3F) - before));
+  }
+  return pixel;
+}
+
+Portraits::Portraits(const Patch& source, const Palette& palette, uint32_t samplesAcross)
+    : mesh_(toSourceMesh(source)), palette_(palette), finest_(frame(mesh_)) {
+  finest_.subsamples = 2;
+  finest_.side = samplesAcross / finest_.subsamples;
+  finest_.up = kLeaningUp;
+  paintViews(judged_, kFineJudgedViews, kFineJudgedViews, 0);
+  constexpr float kMostSide = kMostSamplesAcross / 2.F;
+  const float needed = std::sqrt(kLeastCoveredPixels / std::max(coveredShare(judged_), 1e-9F));
+  leastSide_ = std::bit_ceil(static_cast<uint32_t>(std::min(needed, kMostSide)));
+  if (leastSide_ > finest_.side) {
+    finest_.side = leastSide_;
+    judged_.clear();
+  }
+  paintViews(judged_, kJudgedViews, kFineJudgedViews, 0);
+}
+
+void Portraits::paintViews(std::vector<Portrait>& portraits, size_t count, size_t fine, uint32_t firstDirection) const {
+  const size_t painted = portraits.size();
+  portraits.resize(std::max(count, painted));
+  parallelTasks(portraits.size() - painted, [&](size_t task) {
+    const size_t i = painted + task;
+    OrthoView view = finest_;
+    view.toEye = viewDirection(firstDirection + i);
+    // Ground has no underside, and no level should be refused for having one.
+    if (firstDirection == 0) view.toEye.y = std::abs(view.toEye.y);
+    if (i >= fine) view.side = std::min(view.side, std::max(kCoarseSide, leastSide_));
+    portraits[i] = paint(surface(), view);
+  });
+}
+
+void Portraits::prepareToFit(bool small) {
+  paintViews(fitted_, small ? kFittedViews : kFineFittedViews, kFineFittedViews, kJudgedViews);
+}
+
+std::span<const Portrait> Portraits::portraitsToFit(uint32_t side) const {
+  return std::span(fitted_).first(side <= fitted_.back().view.side ? fitted_.size() : kFineFittedViews);
+}
+
+Comparison Portraits::compare(const Patch& candidate, float expectedError) const {
+  constexpr float kPixelsPerError = 2.5F;
+  constexpr uint32_t kMinSide = 32;
+  const SourceMesh mesh = toSourceMesh(candidate);
+  const float wanted = std::min(kPixelsPerError * diagonal() / expectedError, static_cast<float>(finest_.side));
+  const uint32_t side =
+      std::min(std::max({std::bit_ceil(static_cast<uint32_t>(wanted)), kMinSide, leastSide_}), finest_.side);
+
+  size_t views = side <= judged_.back().view.side ? kJudgedViews : kFineJudgedViews;
+  if (candidate.triangleCount() > kLargeTriangles) views = kJudgedViewsIfLarge;
+  std::vector<Portrait> portraits(views);
+  parallelTasks(views, [&](size_t i) {
+    OrthoView view = judged_[i].view;
+    view.side = side;
+    portraits[i] = paint({mesh, palette_}, view);
+  });
+
+  Comparison comparison{diagonal() / static_cast<float>(side)};
+  for (size_t size = 0; size < portraits[0].sizes.size(); ++size) {
+    PictureSums sums;
+    for (size_t i = 0; i < views; ++i) {
+      sums.add(judged_[i].sizes[size + std::countr_zero(judged_[i].view.side / side)], portraits[i].sizes[size]);
+    }
+    comparison.sizes.push_back(sums.difference());
+  }
+  return comparison;
+}
+
+uint32_t samplesAcrossFor(size_t triangles) {
+  constexpr float kSamplesPerRootTriangle = 4;
+  constexpr uint32_t kFewest = 64;
+  const auto wanted = static_cast<uint32_t>(kSamplesPerRootTriangle * std::sqrt(static_cast<float>(triangles)));
+  return std::clamp(std::bit_ceil(wanted), kFewest, kMostSamplesAcross);
+}
+
+}  // namespace vgeo

@@ -1,0 +1,61 @@
+// Pictures of some source geometry, which coarse levels are fitted to and compared with.
+#pragma once
+
+#include "geometry/patch.h"
+#include "measure/deviation.h"
+
+namespace vgeo {
+
+/// One view of the source at every power-of-two size, finest first.
+struct Portrait {
+  OrthoView view;  ///< Of the finest.
+  std::vector<std::vector<Pixel>> sizes;
+};
+
+/// How a candidate's pictures differ from the source's.
+struct Comparison {
+  float finestPixel = 0;
+  std::vector<PictureDifference> sizes;  ///< With pixels of finestPixel, twice that, and so on.
+
+  /// Its coverage and its colour are the same at every size.
+  [[nodiscard]] const PictureDifference& whole() const { return sizes.back(); }
+  /// A level that is too thin, too dense or off in colour shows at any distance, since a far crowd shows the mean.
+  [[nodiscard]] bool keepsMean() const;
+  /// The size of a pixel from which a per-pixel difference is at most `tolerated`.
+  [[nodiscard]] float pixelFor(float PictureDifference::* difference, float tolerated) const;
+};
+
+/// Lengths are in grid steps.
+class Portraits {
+ public:
+  /// `samplesAcross` is a power of two: the finest pictures have half as many pixels. A sparse source gets more.
+  Portraits(const Patch& source, const Palette& palette, uint32_t samplesAcross);
+
+  [[nodiscard]] Surface surface() const { return {mesh_, palette_}; }
+  [[nodiscard]] const OrthoView& finestView() const { return finest_; }
+  [[nodiscard]] float diagonal() const { return 2 * finest_.radius; }
+  /// Paints the further views that stand-ins are fitted to.
+  void prepareToFit(bool small);
+  /// Each has a picture of `side` pixels, which is a power of two and at most the finest view's.
+  [[nodiscard]] std::span<const Portrait> portraitsToFit(uint32_t side) const;
+
+  /// `expectedError` sets how finely the candidate is drawn.
+  [[nodiscard]] Comparison compare(const Patch& candidate, float expectedError) const;
+
+ private:
+  /// The first `fine` of the views get the finest size.
+  void paintViews(std::vector<Portrait>& portraits, size_t count, size_t fine, uint32_t firstDirection) const;
+
+  SourceMesh mesh_;
+  const Palette& palette_;
+  OrthoView finest_;
+  uint32_t leastSide_ = 0;  ///< Pictures with fewer pixels can't tell the coverage.
+  /// Never fitted to: a stand-in with many vertices can match a few pictures, and be wrong from every other side.
+  std::vector<Portrait> judged_;
+  std::vector<Portrait> fitted_;
+};
+
+/// The samples across that suit levels of so many triangles.
+uint32_t samplesAcrossFor(size_t triangles);
+
+}  // namespace vgeo

@@ -1,0 +1,82 @@
+#include "foliage/shell_patch.h"
+
+#include <algorithm>
+#include <map>
+
+#include "geometry/simplify.h"
+
+namespace vgeo {
+namespace {
+
+/// Each triangle takes the source material that most of the area near it has.
+std::vector<uint32_t> voteOnMaterials(const Likeness& source, const Patch& shells) {
+  const std::vector<uint32_t>& materials = source.patch().materials;
+  if (std::ranges::adjacent_find(materials, std::not_equal_to()) == materials.end()) {
+    return std::vector(shells.triangleCount(), materials[0]);
+  }
+  const TriangleIndex index(shells.positions(), shells.indices);
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> votes;
+  std::map<uint32_t, uint32_t> totals;
+  uint32_t hint = 0;
+  for (const SurfacePoint& point : source.samples()) {
+    const uint32_t material = patchMaterial(sourceMaterial(materials[point.triangle]));
+    ++votes[{index.nearest({.point = point.position}, hint).triangle, material}];
+    ++totals[material];
+  }
+  // A single vote is chance, and every change of material costs vertices and clusters.
+  const auto common = std::ranges::max_element(totals, {}, [](const auto& total) { return total.second; });
+  std::vector<uint32_t> winners(shells.triangleCount(), common == totals.end() ? materials[0] : common->first);
+  // Each material is a cluster, and an instance that is drawn this small should cost one.
+  if (shells.triangleCount() <= kMaxClusterTriangles / 3) return winners;
+  std::vector<uint32_t> most(shells.triangleCount(), 1);
+  for (const auto& [key, count] : votes) {
+    if (count <= most[key.first]) continue;
+    most[key.first] = count;
+    winners[key.first] = key.second;
+  }
+  return winners;
+}
+
+}  // namespace
+
+Patch toPatch(const Shell& shell, const glm::vec3& origin, float voxelSize) {
+  Patch patch({}, true);
+  patch.codes.resize(shell.positions.size() * patch.layout.count);
+  for (size_t v = 0; v < shell.positions.size(); ++v) {
+    const auto [x, y, z] = shell.positions[v];
+    patch.setPosition(v, origin + glm::vec3(x, y, z) * voxelSize);
+  }
+  patch.indices = shell.indices;
+  patch.materials.resize(patch.triangleCount());
+  return patch;
+}
+
+Patch simplifyShell(const Patch& shell, size_t target) {
+  const std::array<MaterialTraits, 1> plain{};
+  const std::vector<uint8_t> free(shell.vertexCount());
+  Patch simple = collapseEdges(shell, free, plain, {.targetTriangles = target});
+  if (4 * simple.triangleCount() > 5 * target) simple = mergeVertices(shell, free, target);
+  return simple.indices.empty() ? spanningTetrahedron(shell, plain) : simple;
+}
+
+Patch dress(const Likeness& source, const Patch& shells, StandInKind kind) {
+  const Patch& from = source.patch();
+  Patch patch(from.format, true);
+  patch.codes.resize(shells.vertexCount() * patch.layout.count);
+  patch.indices = shells.indices;
+  patch.materials = voteOnMaterials(source, shells);
+  for (uint32_t& material : patch.materials) material = standInFor(material, kind);
+  uint32_t hint = 0;
+  for (size_t v = 0; v < shells.vertexCount(); ++v) {
+    const glm::vec3 position = shells.position(v);
+    const auto corners =
+        std::span(from.indices).subspan(size_t{3} * source.index().nearest({.point = position}, hint).triangle, 3);
+    const uint32_t nearest =
+        std::ranges::min(corners, {}, [&](uint32_t c) { return glm::distance(from.position(c), position); });
+    std::ranges::copy(from.vertex(nearest), patch.vertex(v).begin());
+    patch.setPosition(v, position);
+  }
+  return patch;
+}
+
+}  // namespace vgeo

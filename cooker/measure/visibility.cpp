@@ -1,0 +1,66 @@
+#include "measure/visibility.h"
+
+#include <algorithm>
+#include <glm/common.hpp>
+
+#include "geometry/parallel.h"
+#include "geometry/patch.h"
+
+namespace vgeo {
+namespace {
+
+constexpr int kSide = 192;
+
+/// The depths of the first surface from one side of a view, and from the opposite one.
+std::vector<glm::vec2> scanDepths(const Surface& surface, TriangleScanner& scanner) {
+  std::vector<glm::vec2> depths(size_t{kSide} * kSide, glm::vec2(kRootError));
+  for (size_t t = 0; t < surface.mesh.triangleCount(); ++t) {
+    const Material& material = surface.palette.material(surface.mesh.materials[t]);
+    if (material.alphaMode != AlphaMode::Opaque) continue;
+    const Corners3 corners = surface.mesh.triangle(t);
+    const std::span<const Fragment> fragments = scanner.scan(corners);
+    const bool front = !fragments.empty() && scanner.facesEye(corners);
+    for (const Fragment& f : fragments) {
+      glm::vec2& depth = depths[f.subsample];
+      if (front || material.doubleSided) depth.x = std::min(depth.x, f.depth);
+      if (!front || material.doubleSided) depth.y = std::min(depth.y, -f.depth);
+    }
+  }
+  return depths;
+}
+
+/// For each point, how many of the view's two sides show it at one of the four subsamples around it.
+std::vector<uint8_t> countSides(const Surface& surface, const OrthoView& view, std::span<const glm::vec3> points) {
+  TriangleScanner scanner(view);
+  const std::vector<glm::vec2> depths = scanDepths(surface, scanner);
+  const float tolerance = view.radius / kSide;
+  std::vector<uint8_t> sides;
+  for (const glm::vec3& point : points) {
+    const glm::vec3 at = scanner.project(point);
+    const glm::ivec2 low = glm::clamp(glm::vec2(at), 0.F, kSide - 2.F);
+    const size_t i = static_cast<size_t>(low.y) * kSide + low.x;
+    const glm::vec2 farthest =
+        glm::max(glm::max(depths[i], depths[i + 1]), glm::max(depths[i + kSide], depths[i + kSide + 1]));
+    sides.push_back((at.z - tolerance <= farthest.x ? 1 : 0) + (-at.z - tolerance <= farthest.y ? 1 : 0));
+  }
+  return sides;
+}
+
+}  // namespace
+
+std::vector<glm::vec3> keepVisible(const Surface& surface, std::span<const glm::vec3> points, uint32_t leastViews) {
+  const OrthoView whole = frame(surface.mesh);
+  std::vector<std::vector<uint8_t>> sides(kVisibilityViews / 2);
+  parallelTasks(sides.size(), [&](size_t i) {
+    sides[i] = countSides(surface, {whole.centre, whole.radius, viewDirection(i), kSide, 1, kLeaningUp}, points);
+  });
+  std::vector<glm::vec3> visible;
+  for (size_t p = 0; p < points.size(); ++p) {
+    uint32_t views = 0;
+    for (const std::vector<uint8_t>& ofView : sides) views += ofView[p];
+    if (views >= leastViews) visible.push_back(points[p]);
+  }
+  return visible;
+}
+
+}  // namespace vgeo
