@@ -85,7 +85,7 @@ class MeshMeasurer {
     if (distance.empty() && !isLoose) distance = beyond("all of it", m.max, kStrictMaxFactor);
     if (!distance.empty()) return distance;
     if (m.holes > kMostHoles) {
-      return "it faces away from the eye over " + numberText(100 * m.holes) +
+      return "it is missing or faces away from the eye over " + numberText(100 * m.holes) +
              "% of the source's area, which shows as holes";
     }
     // A grid that the user chose may be coarse enough to change the picture of full detail.

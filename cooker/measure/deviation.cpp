@@ -25,6 +25,33 @@ std::vector<glm::vec3> samplesByPlace(const Surface& surface, size_t tries) {
   return points;
 }
 
+bool isDoubleSided(const Surface& surface, uint32_t triangle) {
+  return surface.palette.material(surface.mesh.materials[triangle]).doubleSided;
+}
+
+/// Whether the ray meets a face that is drawn from its side, or else one that is culled.
+bool hits(const IndexedSurface& surface, const Ray& ray, bool shown) {
+  const auto matches = [&](const RayHit& hit) { return (hit.front || isDoubleSided(surface, hit.triangle)) == shown; };
+  return surface.index.cast(ray, matches).triangle != kNone;
+}
+
+/// Whether the surface shows all over the disc of `radius` around a ray. A cut may lose what lies near an outline, as
+/// all of a bar does, but nothing else.
+bool isInsideOutline(const IndexedSurface& surface, const Ray& ray, float radius) {
+  constexpr uint32_t kRays = 32;
+  constexpr glm::vec2 kGoldenTurn(-0.7373689F, 0.6754903F);
+  const glm::vec3 right = normalisedOr(glm::cross(ray.direction, {0, 1, 0}), {1, 0, 0});
+  const glm::vec3 up = glm::cross(right, ray.direction);
+  glm::vec2 around(1, 0);
+  for (uint32_t i = kRays; i > 0; --i) {
+    Ray beside = ray;
+    beside.origin += (around.x * right + around.y * up) * (radius * std::sqrt(static_cast<float>(i) / kRays));
+    if (!hits(surface, beside, true)) return false;
+    around = {around.x * kGoldenTurn.x - around.y * kGoldenTurn.y, around.x * kGoldenTurn.y + around.y * kGoldenTurn.x};
+  }
+  return true;
+}
+
 }  // namespace
 
 OrthoView frame(const SourceMesh& mesh) {
@@ -88,21 +115,19 @@ Deviation measureDeviation(const IndexedSurface& source, const IndexedSurface& c
 }
 
 float measureHoles(const IndexedSurface& source, const IndexedSurface& cut, float reach, size_t samples) {
-  const auto hits = [](const IndexedSurface& surface, const Ray& ray, bool shown) {
-    const auto matches = [&](const RayHit& hit) {
-      return (hit.front || surface.palette.material(surface.mesh.materials[hit.triangle]).doubleSided) == shown;
-    };
-    return surface.index.cast(ray, matches).triangle != kNone;
-  };
   constexpr float kFar = 1e18F;
   size_t visible = 0;
   size_t holes = 0;
+  size_t number = 0;
   for (const SurfacePoint& point : sampleSurface(source, samples)) {
-    const glm::vec3 inward = -normalisedOr(areaVector(source.mesh.triangle(point.triangle)), {0, 1, 0});
+    const bool fromBehind = isDoubleSided(source, point.triangle) && ++number % 2 == 0;
+    const glm::vec3 normal = normalisedOr(areaVector(source.mesh.triangle(point.triangle)), {0, 1, 0});
+    const glm::vec3 inward = fromBehind ? normal : -normal;
     if (hits(source, {point.position, inward, -kFar, -reach}, true)) continue;
     ++visible;
-    const bool isShown = hits(cut, {point.position, inward, -kFar, 2 * reach}, true);
-    holes += !isShown && hits(cut, {point.position, inward, -reach, reach}, false) ? 1 : 0;
+    if (hits(cut, {point.position, inward, -kFar, 2 * reach}, true)) continue;
+    const Ray near{point.position, inward, -reach, reach};
+    holes += hits(cut, near, false) || isInsideOutline(source, near, reach) ? 1 : 0;
   }
   return visible == 0 ? 0 : static_cast<float>(holes) / static_cast<float>(visible);
 }
