@@ -48,6 +48,19 @@ std::string findMismatch(const Asset& asset, const SourceScene& source) {
   return {};
 }
 
+/// Samples by area miss a wire among walls. This is the middle of each opaque triangle that is at least `minWidth`
+/// wide, or of about `most` of them.
+std::vector<glm::vec3> middlesOfTriangles(const Surface& surface, float minWidth, size_t most) {
+  const size_t triangles = surface.mesh.triangleCount();
+  std::vector<glm::vec3> middles;
+  for (size_t t = 0; t < triangles; t += triangles / most + 1) {
+    const Corners3 p = surface.mesh.triangle(t);
+    if (surface.palette.material(surface.mesh.materials[t]).alphaMode != AlphaMode::Opaque) continue;
+    if (glm::length(areaVector(p)) > minWidth * boxAround(p).diagonal()) middles.push_back((p[0] + p[1] + p[2]) / 3.F);
+  }
+  return middles;
+}
+
 /// Measures the cuts of one mesh. A small mesh gets few samples and small pictures, unless they show a fault.
 class MeshMeasurer {
  public:
@@ -57,7 +70,8 @@ class MeshMeasurer {
         mesh_(reader.asset().meshes[mesh]),
         source_(source),
         cookedPalette_(cookedPalette),
-        diagonal_(glm::distance(toGlm(mesh_.boundsMin), toGlm(mesh_.boundsMax))) {}
+        diagonal_(glm::distance(toGlm(mesh_.boundsMin), toGlm(mesh_.boundsMax))),
+        middles_(middlesOfTriangles(source, 2 * snap(), kMostSamples)) {}
 
   [[nodiscard]] std::vector<Measurement> measureCuts() const {
     std::vector<std::pair<Cut, float>> cuts;
@@ -111,9 +125,10 @@ class MeshMeasurer {
     }
     const SourceMesh triangles = readCut(reader_, index_, cut);
     const IndexedSurface cooked({triangles, cookedPalette_});
+    const float farthestMiddle = deviationOf(middles_, cooked.index).max;
     const auto look = [&](size_t samples, float subsamplesAcross) {
       const Deviation deviation = measureDeviation(source_, cooked, samples);
-      result.max = deviation.max;
+      result.max = std::max(deviation.max, farthestMiddle);
       result.p999 = deviation.p999;
       result.p99 = deviation.p99;
       const float reach = kStrictMaxFactor * result.error + snap();
@@ -147,6 +162,7 @@ class MeshMeasurer {
   IndexedSurface source_;
   const Palette& cookedPalette_;
   float diagonal_;
+  std::vector<glm::vec3> middles_;  ///< Of triangles that the grid can't have collapsed.
 };
 
 /// `source` is moved into the mesh's space.
