@@ -86,18 +86,28 @@ class MeshMeasurer {
     return measurements;
   }
 
-  /// How a cut breaks its bound, or nothing.
-  [[nodiscard]] std::string findBreach(const Measurement& m) const {
+  /// Each way in which a cut breaks its bound.
+  [[nodiscard]] std::vector<std::string> findBreaches(const Measurement& m) const {
+    std::vector<std::string> breaches{breachOfDistance(m), breachOfPicture(m)};
+    std::erase(breaches, "");
+    return breaches;
+  }
+
+ private:
+  [[nodiscard]] std::string breachOfDistance(const Measurement& m) const {
     const auto beyond = [&](const char* what, float measured, float factor) {
       const float allowed = factor * m.error + snap();
       return measured <= allowed ? std::string()
                                  : std::string(what) + " lies within " + metresText(measured) +
                                        " of the source, and must lie within " + metresText(allowed);
     };
+    if (m.bound == Bound::Loose) return beyond("99% of it", m.p99, kLooseP99Factor);
+    const std::string most = beyond("99.9% of it", m.p999, 1);
+    return most.empty() ? beyond("all of it", m.max, kStrictMaxFactor) : most;
+  }
+
+  [[nodiscard]] std::string breachOfPicture(const Measurement& m) const {
     const bool isLoose = m.bound == Bound::Loose;
-    std::string distance = isLoose ? beyond("99% of it", m.p99, kLooseP99Factor) : beyond("99.9% of it", m.p999, 1);
-    if (distance.empty() && !isLoose) distance = beyond("all of it", m.max, kStrictMaxFactor);
-    if (!distance.empty()) return distance;
     if (m.holes > kMostHoles) {
       return "it is missing or faces away from the eye over " + numberText(100 * m.holes) +
              "% of the source's area, which shows as holes";
@@ -111,7 +121,6 @@ class MeshMeasurer {
            numberText(m.mismatch) + ", colour difference " + numberText(m.colour);
   }
 
- private:
   /// The source is measured as it came, so snapping to the grid is allowed for.
   [[nodiscard]] float snap() const { return std::ldexp(1.F, mesh_.gridExponent); }
 
@@ -146,7 +155,7 @@ class MeshMeasurer {
                  kMostSubsamplesAcross);
     look(std::min(kSamplesPerTriangle * sourceTriangles + kFewestSamples, kMostSamples),
          result.bound == Bound::Loose ? kMostSubsamplesAcross : across);
-    if (!findBreach(result).empty()) look(kMostSamples, kMostSubsamplesAcross);
+    if (!findBreaches(result).empty()) look(kMostSamples, kMostSubsamplesAcross);
     return result;
   }
 
@@ -178,8 +187,8 @@ Verification verifyMesh(const AssetReader& reader, uint32_t index, SourceMesh so
                             ", and its shape needs " + metresText(plan.unmetStepMetres) + "; look for a stray vertex");
   }
   for (const Measurement& m : result.measurements) {
-    const std::string breach = measurer.findBreach(m);
-    if (!breach.empty()) result.faults.push_back(subject + " at error " + metresText(m.error) + ": " + breach);
+    const std::string place = subject + " at error " + metresText(m.error) + ": ";
+    for (const std::string& breach : measurer.findBreaches(m)) result.faults.push_back(place + breach);
   }
   return result;
 }
