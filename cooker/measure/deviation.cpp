@@ -29,9 +29,9 @@ bool isDoubleSided(const Surface& surface, uint32_t triangle) {
   return surface.palette.material(surface.mesh.materials[triangle]).doubleSided;
 }
 
-/// Whether the ray meets a face that is drawn from its side, or else one that is culled.
-bool hits(const IndexedSurface& surface, const Ray& ray, bool shown) {
-  const auto matches = [&](const RayHit& hit) { return (hit.front || isDoubleSided(surface, hit.triangle)) == shown; };
+/// Whether the ray meets a face that is drawn from its side.
+bool hits(const IndexedSurface& surface, const Ray& ray) {
+  const auto matches = [&](const RayHit& hit) { return hit.front || isDoubleSided(surface, hit.triangle); };
   return surface.index.cast(ray, matches).triangle != kNone;
 }
 
@@ -46,7 +46,7 @@ bool isInsideOutline(const IndexedSurface& surface, const Ray& ray, float radius
   for (uint32_t i = kRays; i > 0; --i) {
     Ray beside = ray;
     beside.origin += (around.x * right + around.y * up) * (radius * std::sqrt(static_cast<float>(i) / kRays));
-    if (!hits(surface, beside, true)) return false;
+    if (!hits(surface, beside)) return false;
     around = {around.x * kGoldenTurn.x - around.y * kGoldenTurn.y, around.x * kGoldenTurn.y + around.y * kGoldenTurn.x};
   }
   return true;
@@ -123,11 +123,10 @@ float measureHoles(const IndexedSurface& source, const IndexedSurface& cut, floa
     const bool fromBehind = isDoubleSided(source, point.triangle) && ++number % 2 == 0;
     const glm::vec3 normal = normalisedOr(areaVector(source.mesh.triangle(point.triangle)), {0, 1, 0});
     const glm::vec3 inward = fromBehind ? normal : -normal;
-    if (hits(source, {point.position, inward, -kFar, -reach}, true)) continue;
+    if (hits(source, {point.position, inward, -kFar, -reach})) continue;
     ++visible;
-    if (hits(cut, {point.position, inward, -kFar, 2 * reach}, true)) continue;
-    const Ray near{point.position, inward, -reach, reach};
-    holes += hits(cut, near, false) || isInsideOutline(source, near, reach) ? 1 : 0;
+    if (hits(cut, {point.position, inward, -kFar, 2 * reach})) continue;
+    holes += isInsideOutline(source, {point.position, inward, -reach, reach}, reach) ? 1 : 0;
   }
   return visible == 0 ? 0 : static_cast<float>(holes) / static_cast<float>(visible);
 }

@@ -50,8 +50,8 @@ struct IndexedSurface : Surface {
 
 Deviation measureDeviation(const IndexedSurface& source, const IndexedSurface& cut, size_t samplesEachWay);
 
-/// The share of the source's visible area that can be seen through in the cut: where it has only faces that are turned
-/// away, or has none, farther than `reach` from any outline. No distance shows a hole that is narrower than the error.
+/// The share of the source's visible area where the cut has no face toward the eye, farther than `reach` from any
+/// outline. No distance shows a face that is turned away, or a hole that is narrower than the error.
 float measureHoles(const IndexedSurface& source, const IndexedSurface& cut, float reach, size_t samples);
 
 /// How two surfaces' pictures differ, over several directions.
