@@ -143,7 +143,8 @@ std::optional<FoliagePlan> findFoliage(const Patch& source, const Pieces& pieces
     plan.solidBelowDiagonal.push_back(solidBelowDiagonal(shape));
   }
 
-  const auto isLoose = [&](size_t piece) { return whole.box.diagonal() >= plan.solidBelowDiagonal[piece]; };
+  plan.diagonal = whole.box.diagonal();
+  const auto isLoose = [&](size_t piece) { return !plan.isSolid(piece); };
   const Selection loose(source, pieces, plan.shapes, isLoose);
   if (loose.count < kTuning.minPieces || loose.drawn.indices.empty()) return {};
   const CutOuts cutOuts = findCutOuts(toSourceMesh(loose.drawn), palette);

@@ -35,6 +35,10 @@ struct FoliagePlan {
   /// as a trunk or a pot does.
   std::vector<float> solidBelowDiagonal;
   bool leafy = false;  ///< Its pieces are leaves or blades, and not ropes, bare twigs or sails.
+  float diagonal = 0;  ///< Of the whole mesh.
+
+  /// Whether a piece stays solid even among all of the mesh.
+  [[nodiscard]] bool isSolid(size_t piece) const { return diagonal < solidBelowDiagonal[piece]; }
 };
 
 /// For a mesh that is a mass of thin or small separate pieces. Nothing for any other, such as a building of planks.

@@ -96,10 +96,10 @@ class OverlayFinder {
     parallelTasks(suspects.size(), [&](size_t i) {
       const uint32_t m = suspects[i];
       found[m] = findSheets(m);
-      const double area = areaOf(found[m]);
+      const double area = foliageAreaOf(found[m]);
       if (plans_[m].foliage && !looksLikeDecals(found[m])) found[m].clear();
       std::erase_if(found[m], [&](const Sheet& sheet) { return !isOverlay(sheet); });
-      isAllOverlay[m] = 2 * areaOf(found[m]) > area ? 1 : 0;
+      isAllOverlay[m] = 2 * foliageAreaOf(found[m]) > area ? 1 : 0;
     });
     std::vector<Sheet> sheets;
     for (std::vector<Sheet>& ofMesh : found) std::ranges::move(ofMesh, std::back_inserter(sheets));
@@ -109,10 +109,23 @@ class OverlayFinder {
   }
 
  private:
-  static double areaOf(std::span<const Sheet> sheets) {
+  [[nodiscard]] bool isFoliage(uint32_t m, uint32_t piece) const {
+    return plans_[m].foliage && (piece == kNone || !plans_[m].foliage->isSolid(piece));
+  }
+
+  [[nodiscard]] double foliageAreaOf(std::span<const Sheet> sheets) const {
     double area = 0;
-    for (const Sheet& sheet : sheets) area += sheet.shape.area;
+    for (const Sheet& sheet : sheets) area += isFoliage(sheet.mesh, sheet.piece) ? sheet.shape.area : 0;
     return area;
+  }
+
+  /// Ground with masked decals in its mesh passes for foliage, and most of its area is solid.
+  [[nodiscard]] bool isMostlyFoliage(uint32_t m) const {
+    if (!plans_[m].foliage) return false;
+    const std::vector<PieceShape>& shapes = plans_[m].foliage->shapes;
+    double overSolid = 0;
+    for (uint32_t i = 0; i < shapes.size(); ++i) overSolid += isFoliage(m, i) ? shapes[i].area : -shapes[i].area;
+    return overSolid > 0;
   }
 
   [[nodiscard]] std::span<const uint32_t> probedPlacements(uint32_t m) const {
@@ -134,6 +147,8 @@ class OverlayFinder {
   /// levels keep no surface in place.
   std::vector<uint32_t> findSuspects() {
     std::vector<uint8_t> isBase(plans_.size());
+    std::vector<uint8_t> mostlyFoliage(plans_.size());
+    for (uint32_t m = 0; m < plans_.size(); ++m) mostlyFoliage[m] = isMostlyFoliage(m) ? 1 : 0;
     std::vector<uint32_t> suspects;
     for (uint32_t m = 0; m < plans_.size(); ++m) {
       bool isSuspect = false;
@@ -141,7 +156,7 @@ class OverlayFinder {
         for (const uint32_t other :
              tree_->overlapping(boxes_[p].grown(kTuning.maxGapPerWidth * boxes_[p].diagonal()))) {
           const uint32_t base = scene_.placements[other].mesh;
-          if (plans_[base].foliage || (base == m && (other != p || !hasSeveralLooks(m)))) continue;
+          if (mostlyFoliage[base] != 0 || (base == m && (other != p || !hasSeveralLooks(m)))) continue;
           isBase[base] = 1;
           isSuspect = true;
         }
@@ -211,7 +226,7 @@ class OverlayFinder {
       const RayHit hit = indices_[m]->cast(ray, [&](const RayHit& h) {
         const bool isOwn =
             m == sheet.mesh && pieceOf(m, h.triangle) == sheet.piece && mesh.materials[h.triangle] == sheet.material;
-        return h.front && !isOwn && h.along > noise;
+        return h.front && !isOwn && h.along > noise && !isFoliage(m, pieceOf(m, h.triangle));
       });
       if (hit.triangle == kNone) continue;
       reach = hit.along;

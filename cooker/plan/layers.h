@@ -25,7 +25,8 @@ struct Overlays {
   /// Those whose two layers differ in their mesh or their material, so that a level's triangles can be told apart.
   std::vector<Contact> contacts;
   std::vector<double> narrowestGaps;  ///< For each mesh, in metres. Infinite if it has no part in an overlay.
-  std::vector<bool> isAllOverlay;     ///< For each mesh: most of it lies on others, as a mesh of decals does.
+  std::vector<bool>
+      isAllOverlay;  ///< For each mesh: what passes for its foliage mostly lies on other surfaces, as decals do.
 };
 
 /// Looks behind every piece of every placed mesh for a parallel surface of another look.

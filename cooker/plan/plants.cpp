@@ -19,7 +19,8 @@ struct Candidate {
   SourceMesh placed;  ///< Its positions and indices alone.
   PieceShape shape;
   bool leaves = false;
-  bool sheets = false;  ///< Most of its area is open surfaces, such as sails.
+  std::vector<uint32_t> leafVertices;  ///< Without those of a trunk in the same mesh.
+  bool sheets = false;                 ///< Most of its area is open surfaces, such as sails.
 };
 
 /// The placements of meshes that are placed once, and whose materials no other mesh has.
@@ -45,6 +46,15 @@ std::vector<uint32_t> findCandidates(const SourceScene& scene) {
   return placements;
 }
 
+std::vector<uint32_t> findLeafVertices(const SourceMesh& mesh, const MeshPlan& plan) {
+  std::vector<uint32_t> vertices;
+  for (uint32_t v = 0; v < mesh.positions.size(); ++v) {
+    const uint32_t piece = plan.pieces.ofVertex[v];
+    if (piece != kNone && !plan.foliage->isSolid(piece)) vertices.push_back(v);
+  }
+  return vertices;
+}
+
 Candidate describe(const SourceScene& scene, uint32_t placement, const MeshPlan& plan, const Palette& palette,
                    const glm::dvec3& origin) {
   const SourceMesh& mesh = scene.meshes[scene.placements[placement].mesh];
@@ -55,6 +65,7 @@ Candidate describe(const SourceScene& scene, uint32_t placement, const MeshPlan&
   }
   for (size_t t = 0; t < mesh.triangleCount(); ++t) candidate.shape.add(shapeOfTriangle(candidate.placed.triangle(t)));
   candidate.leaves = plan.foliage && plan.foliage->leafy;
+  if (candidate.leaves) candidate.leafVertices = findLeafVertices(mesh, plan);
   double sheetsOverRest = 0;
   for (const PieceShape& piece : describePieces(plan.source, plan.pieces, palette)) {
     sheetsOverRest += piece.isSheet() ? piece.area : -piece.area;
@@ -120,9 +131,9 @@ class Plant {
     const float gap = kTuning.maxLeafGap * crown_.box.diagonal();
     uint32_t hint = 0;
     return std::ranges::any_of(members_, [&](const Candidate* member) {
-      return member->leaves && std::ranges::any_of(member->placed.indices, [&](uint32_t v) {
-               return index.nearest({.point = member->placed.positions[v], .maxDistance = gap}, hint).triangle != kNone;
-             });
+      return std::ranges::any_of(member->leafVertices, [&](uint32_t v) {
+        return index.nearest({.point = member->placed.positions[v], .maxDistance = gap}, hint).triangle != kNone;
+      });
     });
   }
 
