@@ -107,10 +107,11 @@ bool hasBacks(const Patch& patch, std::span<const uint32_t> places) {
   const Edges edges = findEdges(patch, places);
   size_t backs = 0;
   forEachBack(patch, places, edges, [&](const Polygon& /*front*/, const Polygon& back) {
-    backs += std::ranges::count_if(back, [&](size_t t) {
+    const bool isSheet = std::ranges::all_of(back, [&](size_t t) {
       return std::ranges::all_of(std::span(edges.firsts).subspan(3 * t, 3),
                                  [&](uint32_t first) { return edges.triangles[first] <= kMaxSheetEdgeTriangles; });
     });
+    backs += isSheet ? back.size() : 0;
   });
   return backs * kMaxTrianglesPerBack > patch.triangleCount();
 }
