@@ -60,9 +60,9 @@ Additions additionsOf(const Asset& asset) {
   return additions;
 }
 
-Status applyAdditions(Additions additions, Asset& asset) {
+Status applyAdditions(Additions additions, const std::set<std::string>& seen, Asset& asset) {
   const std::vector<VertexColours>& colours = additions.vertexColours;
-  if (!colours.empty() && colours.size() != asset.materials.size()) {
+  if (seen.contains("VCOL") && colours.size() != asset.materials.size()) {
     return Error{ErrorCode::Corrupt, "the section VCOL doesn't have one record for each material"};
   }
   for (size_t m = 0; m < colours.size(); ++m) asset.materials[m].vertexColours = colours[m];
@@ -223,7 +223,7 @@ Result<Asset> parseTables(std::span<const uint8_t> bytes) {
     if (missing.empty() && !seen.contains(tag)) missing = tag;
   });
   if (!missing.empty()) return Error{ErrorCode::Corrupt, "the section " + missing + " is missing"};
-  if (Status applied = applyAdditions(std::move(additions), asset); !applied) return applied.error();
+  if (Status applied = applyAdditions(std::move(additions), seen, asset); !applied) return applied.error();
   return asset;
 }
 
