@@ -1,4 +1,5 @@
 // The functions of vgeo/inspect.h.
+#include <algorithm>
 #include <cmath>
 
 #include "geometry/parallel.h"
@@ -6,6 +7,7 @@
 #include "inspect/extract.h"
 #include "inspect/glb_writer.h"
 #include "inspect/verify.h"
+#include "pipeline/cook_scene.h"
 #include "scene/arrays.h"
 #include "scene/cook_error.h"
 
@@ -23,6 +25,12 @@ Verification verifyWith(const AssetReader& reader, const VerifyOptions& options,
   return result;
 }
 
+bool isValid(const CutCamera& camera) {
+  const auto isPositive = [](float number) { return std::isfinite(number) && number > 0; };
+  return std::ranges::all_of(camera.eye, [](double number) { return std::isfinite(number); }) &&
+         isPositive(camera.projScale) && isPositive(camera.nearMetres);
+}
+
 }  // namespace
 
 Result<Verification> verify(const AssetReader& reader, const VerifyOptions& options) {
@@ -31,6 +39,7 @@ Result<Verification> verify(const AssetReader& reader, const VerifyOptions& opti
 
 Result<Verification> verifyAgainstScene(const AssetReader& reader, SceneData source, const VerifyOptions& options) {
   const std::string name = source.name;
+  if (const Status valid = checkSettings(name, options.settings); !valid) return valid.error();
   return failingByValue(name, ErrorCode::InvalidArgument, [&] {
     return verifyWith(reader, options, [&] { return adoptScene(std::move(source), options.settings); });
   });
@@ -38,6 +47,7 @@ Result<Verification> verifyAgainstScene(const AssetReader& reader, SceneData sou
 
 Result<Verification> verifyAgainstFile(const AssetReader& reader, const std::filesystem::path& model,
                                        const VerifyOptions& options) {
+  if (const Status valid = checkSettings(model.string(), options.settings); !valid) return valid.error();
   return failingByValue(model.string(), ErrorCode::Corrupt, [&] {
     return verifyWith(reader, options, [&] { return importScene(model, options.settings).scene; });
   });
@@ -47,6 +57,10 @@ Result<ExtractedScene> extract(const AssetReader& reader, const ExtractOptions& 
   const std::string name = reader.source().name();
   if (!(options.errorMetres >= 0 && options.thresholdPx >= 0)) {
     return Error{ErrorCode::InvalidArgument, name + ": the error and the threshold must be 0 or more"};
+  }
+  if (options.camera && !isValid(*options.camera)) {
+    return Error{ErrorCode::InvalidArgument,
+                 name + ": the camera's numbers must be finite, and its projScale and nearMetres above 0"};
   }
   return failingByValue(name, ErrorCode::Corrupt, [&] {
     const SceneCut cut = options.camera ? cutFromEye(reader, *options.camera, options.thresholdPx)

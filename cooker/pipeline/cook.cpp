@@ -14,9 +14,7 @@ constexpr int kCookerRevision = 2;
 
 Result<CookedAsset> cookChecked(const std::string& name, ErrorCode badInput, const CookSettings& settings,
                                 const CookControl& control, const std::function<CookedAsset()>& cook) {
-  if (!std::isfinite(settings.precisionMetres) || settings.precisionMetres < 0) {
-    return Error{ErrorCode::InvalidArgument, name + ": the precision must be a positive number of metres, or 0"};
-  }
+  if (const Status valid = checkSettings(name, settings); !valid) return valid.error();
   return failingByValue(name, badInput, [&] {
     if (control.progress && !control.progress("import", 0)) throw CookCancelled();
     return cook();
@@ -24,6 +22,11 @@ Result<CookedAsset> cookChecked(const std::string& name, ErrorCode badInput, con
 }
 
 }  // namespace
+
+Status checkSettings(const std::string& name, const CookSettings& settings) {
+  if (std::isfinite(settings.precisionMetres) && settings.precisionMetres >= 0) return {};
+  return Error{ErrorCode::InvalidArgument, name + ": the precision must be a positive number of metres, or 0"};
+}
 
 Result<CookedAsset> cookFile(const std::filesystem::path& model, const CookSettings& settings,
                              const CookControl& control) {

@@ -6,6 +6,9 @@
 
 namespace vgeo {
 
+/// An error's message starts with `name`.
+Status checkSettings(const std::string& name, const CookSettings& settings);
+
 /// The stages after import: plans, builds every mesh's DAG and packs the file. Throws CookError or CookCancelled.
 CookedAsset cookSource(SourceScene scene, const CookSettings& settings = {}, const CookControl& control = {});
 

@@ -119,6 +119,14 @@ void checkTextureUvs(const SourceMesh& mesh, size_t number, std::span<const Mate
   }
 }
 
+/// The components of a longer normal could add up to more than a float holds.
+void shortenHugeNormals(SourceMesh& mesh) {
+  constexpr float kLongest = 1e30F;
+  for (glm::vec3& normal : mesh.normals) {
+    if (std::max({std::abs(normal.x), std::abs(normal.y), std::abs(normal.z)}) > kLongest) normal /= kLongest;
+  }
+}
+
 void fillInDefaults(SceneData& data) {
   if (data.materials.empty()) data.materials.push_back({.name = "default", .metallic = 0});
   const bool placesEach = data.placements.empty();
@@ -183,6 +191,7 @@ SourceScene adoptScene(SceneData data, const CookSettings& settings) {
     checkMesh(data.meshes[m], m, scene.materials.size());
     scene.meshes.push_back(convertMesh<SourceMesh>(data.meshes[m]));
     checkTextureUvs(scene.meshes.back(), m, scene.materials);
+    shortenHugeNormals(scene.meshes.back());
     triangles += scene.meshes.back().triangleCount();
   }
   checkLimit("the scene", triangles, kMaxSourceTriangles, "triangles");
