@@ -3,12 +3,10 @@
 #include <vgeo/samples.h>
 
 #include <algorithm>
-#include <set>
 
+#include "cooker/plan/scenes.h"
 #include "image/bitmap.h"
 #include "inspect/verify.h"
-#include "pipeline/plants.h"
-#include "shapes.h"
 #include "support/cooking.h"
 
 namespace vgeo::test {
@@ -119,61 +117,24 @@ TEST(Foliage, AGroveThatSplitsIntoRegionsSurvives) {
   EXPECT_TRUE(std::ranges::any_of(asset.levels, hasSeveralRegions));
 }
 
-/// One mesh and one placement for each material, as many exporters write a plant.
-SourceScene splitByMaterial(SourceScene scene) {
-  const SourceMesh whole = scene.meshes[0];
-  scene.meshes.clear();
-  scene.placements.clear();
-  for (uint32_t material = 0; material < scene.materials.size(); ++material) {
-    SourceMesh& part = scene.meshes.emplace_back(whole);
-    part.indices.clear();
-    for (size_t i = 0; i < whole.indices.size(); ++i) {
-      if (whole.materials[i / 3] == material) part.indices.push_back(whole.indices[i]);
-    }
-    part.materials.assign(part.triangleCount(), material);
-    scene.placements.push_back({.name = scene.materials[material].name, .mesh = material});
-  }
-  return scene;
+TEST(Foliage, AFieldOfCrossedCardsKeepsTheLooseBound) {
+  Dice dice(GTEST_FLAG_GET(random_seed));
+  expectSurvives(cardField(dice, 600));
 }
 
-TEST(JoinSplitPlants, JoinsAPlantThatWasSplitByMaterial) {
-  for (const SourceScene& plant : {smallTree(), smallPalm()}) {
-    SourceScene scene = splitByMaterial(plant);
-    EXPECT_EQ(joinSplitPlants(scene).size(), 1);
-    ASSERT_EQ(scene.meshes.size(), 1);
-    EXPECT_EQ(scene.placements.size(), 1);
-    const auto materialsOf = [](const SourceMesh& m) { return std::multiset(m.materials.begin(), m.materials.end()); };
-    EXPECT_TRUE(materialsOf(scene.meshes[0]) == materialsOf(plant.meshes[0]));
-  }
+TEST(Foliage, HairOfOneSidedRibbonsKeepsTheLooseBound) {
+  Dice dice(GTEST_FLAG_GET(random_seed));
+  expectSurvives(sceneOf(hair(dice)));
 }
 
-void expectLeftAlone(SourceScene scene) {
-  const SourceScene before = scene;
-  EXPECT_EQ(joinSplitPlants(scene), kNoFaults);
-  EXPECT_EQ(scene.meshes.size(), before.meshes.size());
-  EXPECT_TRUE(scene.placements == before.placements);
-}
-
-TEST(JoinSplitPlants, LeavesPartsThatStandApartAreInstancedOrShareAMaterial) {
-  const SourceScene split = splitByMaterial(smallTree());
-  SourceScene apart = split;
-  apart.placements[0].transform.rows[0][3] = 30;
-  expectLeftAlone(apart);
-  SourceScene instanced = split;
-  instanced.placements.push_back({.name = "second crown", .mesh = 1});
-  expectLeftAlone(instanced);
-  SourceScene sharing = split;
-  sharing.meshes[1].materials[0] = 0;
-  expectLeftAlone(sharing);
-}
-
-TEST(JoinSplitPlants, LeavesSolidsAndTheGround) {
-  Dice dice(1);
-  expectLeftAlone(splitByMaterial(sceneOf(ringOfFourMaterials(dice))));
-  SourceScene planted = splitByMaterial(smallTree());
-  planted.meshes[0] = {};
-  addBox(planted.meshes[0], {0, 0, 0}, {40, 0.1F, 40});
-  expectLeftAlone(planted);
+TEST(Foliage, ACrownWithWindWeightsInItsAlphaIsWholeAtEveryLevel) {
+  const SourceScene plain = smallTree();
+  const AssetReader reader = cookToReader(withWindInAlpha(plain));
+  EXPECT_EQ(reader.asset().materials[1].vertexColours, VertexColours::Tint);
+  // The tree without the weights shows what the crown should cover, whatever the plan takes them for.
+  const Verification verdict = verifyAgainstSource(reader, plain);
+  EXPECT_EQ(verdict.faults, kNoFaults);
+  EXPECT_EQ(verdict.measurements.at(verdict.measurements.size() - 1).bound, Bound::Loose);
 }
 
 }  // namespace
