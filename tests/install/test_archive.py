@@ -111,6 +111,13 @@ def test_a_program_for_version_1_0_uses_its_whole_api_and_a_build_cooks(prefix: 
     run(prefix / "bin/vgcook", "info", work / "api/cooked/palm.vgeo")
 
 
+def test_a_program_cooks_arrays_verifies_and_extracts(prefix: Path, tmp_path: Path) -> None:
+    build_project(Path(__file__).parent / "scene_api", tmp_path / "build", prefix)
+    triangles = int(run(tmp_path / "build/vgeo_scene_api", tmp_path / "coarse.glb").stdout)
+    (asset,) = json.loads(run(prefix / "bin/vgcook", tmp_path / "coarse.glb", "--json", env=BARE).stdout)["assets"]
+    assert asset["source_triangles"] == triangles < 1000
+
+
 def test_the_cut_library_needs_no_vulkan(prefix: Path, tmp_path: Path) -> None:
     (tmp_path / "main.cpp").write_text("#include <vgeo/cut.h>\nint main() { return vgeo::stretchBound({}) != 1; }\n")
     (tmp_path / "CMakeLists.txt").write_text(

@@ -2,10 +2,8 @@
 #include "inspect/verify.h"
 
 #include <gmock/gmock.h>
-#include <vgeo/asset_writer.h>
-#include <vgeo/page_view.h>
-#include <vgeo/quantise.h>
 
+#include "cooker/inspect/rewrite.h"
 #include "cooker/inspect/shapes.h"
 #include "support/cooking.h"
 
@@ -19,51 +17,7 @@ using testing::IsEmpty;
 
 constexpr uint32_t kSide = 48;
 
-struct ClusterData {
-  std::vector<int32_t> codes;
-  std::vector<uint8_t> corners;
-};
-
-AssetReader open(std::vector<uint8_t> bytes) {
-  return valueOf(AssetReader::open(makeMemorySource("bad.vgeo", std::move(bytes))));
-}
-
-/// Writes the asset again with other tables, and with `change` applied to one cluster.
-AssetReader rewrite(const AssetReader& reader, Asset asset, uint32_t victim = kNone,
-                    const std::function<void(ClusterData&)>& change = {}) {
-  std::vector<std::vector<uint8_t>> blobs(asset.blobs.size());
-  for (uint32_t blob = 0; blob < blobs.size(); ++blob) blobs[blob] = valueOf(reader.readBlob(blob));
-  if (victim == kNone) return open(writeAsset(std::move(asset), blobs));
-
-  const uint32_t page = asset.clusters[victim].page;
-  const std::vector<uint32_t> words = valueOf(reader.readPage(page));
-  const VertexFormat format = asset.meshes[0].format;
-  std::vector<EncodedCluster> encoded;
-  for (const uint32_t cluster : reader.clustersOf(page)) {
-    const ClusterView view(words, reader.slotOf(cluster));
-    ClusterData data;
-    const uint32_t channels = channelLayout(format, false).count;
-    for (uint32_t i = 0; i < view.vertexCount() * channels; ++i)
-      data.codes.push_back(view.code(i / channels, i % channels));
-    for (uint32_t i = 0; i < 3 * view.triangleCount(); ++i) data.corners.push_back(view.triangle(i / 3)[i % 3]);
-    if (cluster == victim) change(data);
-    encoded.push_back(encodeCluster({format, false, data.codes, data.corners}));
-  }
-  std::vector<const EncodedCluster*> pointers;
-  uint32_t bytes = 0;
-  for (const EncodedCluster& cluster : encoded) {
-    pointers.push_back(&cluster);
-    bytes += cluster.decodedBytes;
-  }
-  asset.pages[page].decodedBytes = decodedPageBytes(bytes);
-  blobs[asset.pages[page].blob] = encodePage(pointers);
-  return open(writeAsset(std::move(asset), blobs));
-}
-
 void flipFirstTriangle(ClusterData& data) { std::swap(data.corners[0], data.corners[1]); }
-void liftAll(ClusterData& data, uint32_t vertices, int32_t steps) {
-  for (uint32_t vertex = 0; vertex < vertices; ++vertex) data.codes[vertex * data.codes.size() / vertices + 1] += steps;
-}
 
 uint32_t firstCoarseCluster(const Asset& asset) { return asset.levels[1].clusters.first; }
 
@@ -108,7 +62,7 @@ TEST(Verify, FindsASharedEdgeThatMovedInAnOpenMesh) {
   // Some coarse clusters touch no other group, and may move as far as this check can tell.
   size_t found = 0;
   for (uint32_t victim = firstCoarseCluster(asset); victim < firstCoarseCluster(asset) + 6; ++victim) {
-    const auto lift = [&](ClusterData& data) { liftAll(data, asset.clusters[victim].vertexCount, 1); };
+    const auto lift = [&](ClusterData& data) { liftAll(data, 1); };
     found += testing::Value(verifyAsset(rewrite(good, asset, victim, lift)), Contains(HasSubstr("which it shares")));
   }
   EXPECT_GE(found, 3U);
@@ -153,13 +107,7 @@ TEST(VerifyAgainstSource, MeasuresSeveralCutsAndPassesTheTrueSource) {
 
 TEST(VerifyAgainstSource, FindsAnErrorThatIsStatedTooLow) {
   const AssetReader good = cookToReader(makeRing(kSide));
-  Asset asset = good.asset();
-  const auto shrink = [](float& error) { error = error == kRootError ? error : error / 8; };
-  for (Group& group : asset.groups) shrink(group.error);
-  for (Level& level : asset.levels) {
-    for (float* error : {&level.minOwnError, &level.maxOwnError, &level.minParentError, &level.maxParentError})
-      shrink(*error);
-  }
+  Asset asset = withErrorsDividedBy(good.asset(), 8);
   const AssetReader boastful = rewrite(good, asset);
   EXPECT_THAT(verifyAsset(boastful), IsEmpty());
   EXPECT_THAT(verifyAgainstSource(boastful, makeRing(kSide)).faults, Contains(HasSubstr("99.9% of it")));
