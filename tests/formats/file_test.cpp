@@ -162,6 +162,50 @@ TEST(Sections, AKnownOneComesOnceAndWhole) {
   }
 }
 
+Bytes makeVertexColoursSection(const Bytes& records) {
+  const auto count = static_cast<uint8_t>(records.size());
+  const auto length = static_cast<uint8_t>(4 + count);
+  return joined(joined(bytesOf("VCOL"), {0, 0, 0, 0, length, 0, 0, 0, 0, 0, 0, 0, count, 0, 0, 0}), records);
+}
+
+TEST(Sections, VertexColoursAreAnOptionalOneThatOnlyDataNeeds) {
+  Contents contents = makeContents(2);
+  const Bytes without = serialiseTables(contents.asset);
+  EXPECT_TRUE(std::ranges::search(without, bytesOf("VCOL")).empty());
+  contents.asset.materials[0].vertexColours = VertexColours::Data;
+  contents.asset.materials[1].vertexColours = VertexColours::Tint;
+  const Bytes section = makeVertexColoursSection({2, 1, 0});
+  EXPECT_EQ(serialiseTables(contents.asset), joined(without, section));
+  EXPECT_TRUE(valueOf(parseTables(joined(section, without))) == contents.asset);
+  EXPECT_TRUE(valueOf(openBytes(writeAsset(contents.asset, contents.blobs))).asset().materials ==
+              contents.asset.materials);
+}
+
+TEST(Sections, DamagedVertexColoursAreRefused) {
+  const Bytes tables = serialiseTables(makeContents(1).asset);
+  const auto with = [&](const Bytes& section) { return parseTables(joined(tables, section)); };
+  for (const Bytes& records : {Bytes{}, Bytes{1, 1}, Bytes{1, 1, 1, 1}}) {
+    EXPECT_TRUE(refused(with(makeVertexColoursSection(records)), ErrorCode::Corrupt, "one record for each material"))
+        << records.size();
+  }
+  Bytes section = makeVertexColoursSection({1, 1, 0});
+  EXPECT_TRUE(refused(with(joined(section, section)), ErrorCode::Corrupt, "VCOL appears twice"));
+  EXPECT_TRUE(refused(with(makeSection("VCOL", 0)), ErrorCode::Corrupt, "VCOL is not as long as its records"));
+  for (section.pop_back(); !section.empty(); section.pop_back()) ASSERT_FALSE(with(section)) << section.size();
+}
+
+TEST(Sections, VertexColoursReachTheFlagsOfADecodedCluster) {
+  constexpr uint32_t kBoth = VGEO_CLUSTER_RGB_IS_DATA | VGEO_CLUSTER_ALPHA_IS_DATA;
+  Contents contents = makeContents(2);
+  for (const auto& [meaning, flags] : {std::pair(VertexColours::Colour, 0U),
+                                       {VertexColours::Tint, VGEO_CLUSTER_ALPHA_IS_DATA},
+                                       {VertexColours::Data, kBoth}}) {
+    contents.asset.materials[0].vertexColours = meaning;
+    const AssetReader reader = valueOf(openBytes(writeAsset(contents.asset, contents.blobs)));
+    EXPECT_EQ(valueOf(reader.readPage(0))[VGEO_CLUSTER_COUNTS] >> 24 & kBoth, flags);
+  }
+}
+
 Cluster& firstOutput(Asset& asset) {
   return *std::ranges::find_if(asset.clusters, [](const Cluster& cluster) { return cluster.producer != kNone; });
 }
@@ -191,6 +235,7 @@ constexpr auto kBreakages = std::to_array<Breakage>({
     {"name is not unique", [](Asset& a) { a.materials.back().name = a.materials[0].name; }},
     {"material 0: a factor", [](Asset& a) { a.materials[0].roughness = NAN; }},
     {"alpha mode", [](Asset& a) { a.materials[0].alphaMode = AlphaMode{3}; }},
+    {"use of vertex colours", [](Asset& a) { a.materials[0].vertexColours = VertexColours{3}; }},
     {"a texture is invalid", [](Asset& a) { a.materials[0].opacityTexture.image = 2; }},
     {"a texture is invalid", [](Asset& a) { a.materials[0].normalTexture.uvSet = kMaxUvSets; }},
     {"stands for no earlier", [](Asset& a) { a.materials[0].standsFor = 0; }},

@@ -105,3 +105,18 @@ def write_model(path: str | Path, side: int = 8, texture: str | None = None) -> 
         document["materials"][0]["pbrMetallicRoughness"] = {"baseColorTexture": {"index": 0}}
         document |= {"textures": [{"source": 0}], "images": [{"uri": quote(texture)}]}
     return write(path, json.dumps(document))
+
+
+def write_leaf(path: str | Path, colour: tuple[float, float, float, float]) -> Path:
+    """The same ground with one vertex colour, and a masked material whose white texture cuts nothing away."""
+    write_png(Path(path).with_name("leaf.png"), 255)
+    document = json.loads(write_model(path, texture="leaf.png").read_text())
+    count = document["accessors"][0]["count"]
+    buffer = write(Path(path).with_name("colours.bin"), struct.pack("<4f", *colour) * count)
+    document["buffers"].append({"uri": buffer.name, "byteLength": 16 * count})
+    document["bufferViews"].append({"buffer": 1, "byteLength": 16 * count})
+    document["accessors"].append({"bufferView": 3, "componentType": 5126, "count": count, "type": "VEC4"})
+    document["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = 3
+    document["materials"][0] |= {"name": "leaf", "alphaMode": "MASK"}
+    document["materials"][0]["pbrMetallicRoughness"]["metallicFactor"] = 0
+    return write(path, json.dumps(document))

@@ -46,6 +46,12 @@ def test_verify_measures_against_the_source() -> None:
     assert "none.glb" in vgcook("verify", "a.vgeo", "--source", "none.glb", expect=1).stderr
 
 
+def test_verify_gives_the_same_figures_on_any_number_of_threads() -> None:
+    one, many = (vgcook_json("verify", "a.vgeo", "--source", "a.gltf", "-j", jobs) for jobs in (1, 3))
+    assert one == many and one["measurements"][0]["holes"] == 0
+    assert "--jobs" in vgcook("verify", "a.vgeo", "-j", "-1", expect=2).stderr
+
+
 def test_each_way_to_extract_gives_a_model_that_cooks() -> None:
     def triangles(*selection: str) -> int:
         stated: int = vgcook_json("extract", "a.vgeo", *selection, "-o", "cut.glb")["triangles"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from harness import BIN, run
+from harness import BIN, run, vgcook, write_leaf
 from pictures import Picture, cook_sample, read_png
 
 NO_DISPLAY = {name: value for name, value in os.environ.items() if "DISPLAY" not in name} | {"XDG_RUNTIME_DIR": ""}
@@ -61,6 +61,20 @@ def test_supersampling_keeps_the_size_and_softens_edges(rock: Path) -> None:
     picture, _ = shoot(rock, "--supersample", 3)
     assert (picture.width, picture.height) == (97, 61)
     assert any(0 < pixel[3] < 255 for pixel in picture.pixels)
+
+
+@pytest.mark.parametrize("path", ["draw", "compute"])
+def test_vertex_colours_tint_and_cut_only_as_far_as_they_are_no_data(path: str) -> None:
+    def shown(colour: tuple[float, float, float, float], *settings: str) -> Picture:
+        vgcook(write_leaf("leaf.gltf", colour), "--force", *settings)
+        return shoot(Path("leaf.vgeo"), "--path", path, "--threshold", 0)[0]
+
+    white, red, red_with_wind = (1, 1, 1, 1), (1, 0, 0, 1), (1, 0, 0, 0.2)
+    whole, tinted = shown(white), shown(red)
+    assert len(covered(whole)) > 200 and tinted != whole
+    assert shown(red_with_wind) == tinted
+    assert shown(red_with_wind, "--vertex-colours", "leaf=data") == whole
+    assert not covered(shown(red_with_wind, "--vertex-colours", "leaf=colour"))
 
 
 @pytest.mark.parametrize(

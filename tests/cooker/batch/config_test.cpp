@@ -33,6 +33,7 @@ opacity-image = 'maps\leaf mask.png'
 alpha-mode = "mask"
 alpha-cutoff = 0.25
 double-sided = true
+vertex-colours = "tint"
 )";
 
 AssetSettings settingsOf(const TempFolder& folder, const std::string& model, const SettingsSources& sources = {}) {
@@ -43,15 +44,16 @@ void expectEveryKey(std::string_view text) {
   const TempFolder folder;
   folder.write("vgcook.toml", text);
   const AssetSettings settings = settingsOf(folder, "trees/oak.glb");
-  const CookSettings expected{.precisionMetres = 0.002,
-                              .lockBorder = true,
-                              .foliage = false,
-                              .joinPlants = false,
-                              .merge = true,
-                              .embedImages = false,
-                              .includeNodes = {"Baum*"},
-                              .excludeNodes = {"UCX_*", "Größe"},
-                              .materials = {{"leaf*", "../maps/leaf mask.png", AlphaMode::Mask, 0.25F, true}}};
+  const CookSettings expected{
+      .precisionMetres = 0.002,
+      .lockBorder = true,
+      .foliage = false,
+      .joinPlants = false,
+      .merge = true,
+      .embedImages = false,
+      .includeNodes = {"Baum*"},
+      .excludeNodes = {"UCX_*", "Größe"},
+      .materials = {{"leaf*", "../maps/leaf mask.png", AlphaMode::Mask, 0.25F, true, VertexColours::Tint}}};
   EXPECT_EQ(settings.cook, expected);
   EXPECT_EQ(settings.budgets, (Budgets{2'000'000, 4096, 1000}));
 }
@@ -95,6 +97,7 @@ TEST(Config, NamesTheLineAndTheCureForAMistake) {
       {"precision = true", "must be a length in metres"},
       {"max-triangles = -5", "must be a whole number"},
       {"max-size = '5 parsecs'", "must be a size"},
+      {"[[material]]\nmatch = '*'\nvertex-colours = 'wind'", R"(must be "colour", "tint" or "data")"},
       {"images = true", R"(must be "embed" or "reference")"},
       {"[[material]]\nmatch = '*'\nopacity-image = \"maps\\tree.png\"", ":3: in double quotes a backslash"},
       {"[[material]]\nmatch = '*'\nopacity-image = \"maps\\leaf.png\"", "use single quotes"},
