@@ -1,6 +1,7 @@
 #include "inspect/verify_layers.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "geometry/parallel.h"
@@ -14,19 +15,23 @@ namespace {
 // An overlay is looked at in full detail, and as it is drawn when it is so many pixels wide.
 constexpr std::array<float, 5> kPixelsAcross{INFINITY, 256, 64, 24, 8};
 constexpr float kMostSunkShare = 0.1F;
+// A cut lies within 1.5 errors of its source, and a little more along a slanting line. What lies farther from a layer
+// is another surface of its material.
+constexpr float kMostStrayPerError = 2;
 
 /// A cut of one of the two meshes.
 class Layer {
  public:
   Layer(const AssetReader& reader, uint32_t mesh, float error)
       : origin_(reader.asset().meshes[mesh].origin),
+        reach_(kMostStrayPerError * error + std::ldexp(1.F, reader.asset().meshes[mesh].gridExponent)),
         cut_(readCut(reader, mesh, selectCut(reader.asset(), mesh, makeErrorView({}), error))),
         index_(cut_.positions, cut_.indices) {}
 
   /// How far the cut lies above a point of its source, in gaps. Nothing if it doesn't pass there.
   [[nodiscard]] std::optional<float> heightOver(const LayerPoint& point) const {
     const glm::vec3 position = glm::dvec3(point.position) - glm::dvec3(origin_[0], origin_[1], origin_[2]);
-    const float reach = point.overlayWidth / 2;
+    const float reach = std::min(reach_, point.overlayWidth / 2);
     const RayHit hit = index_.cast({position, -point.normal, -reach, reach}, [&](const RayHit& h) {
       return h.front && cut_.materials[h.triangle] == point.material;
     });
@@ -35,6 +40,7 @@ class Layer {
 
  private:
   Double3 origin_;
+  float reach_;
   SourceMesh cut_;
   TriangleIndex index_;
 };
@@ -73,6 +79,7 @@ std::vector<std::string> findSunkOverlays(const AssetReader& reader, std::span<c
   std::map<std::array<uint32_t, 4>, std::vector<Contact>> byLayers;
   for (const Contact& c : contacts) byLayers[{c.top.mesh, c.top.material, c.base.mesh, c.base.material}].push_back(c);
   std::vector<std::vector<Contact>> overlays;
+  overlays.reserve(byLayers.size());
   for (auto& [layers, ofOverlay] : byLayers) overlays.push_back(std::move(ofOverlay));
   std::vector<std::string> faults(overlays.size());
   parallelTasks(overlays.size(), [&](size_t i) { faults[i] = checkOverlay(reader, std::move(overlays[i])); });

@@ -4,6 +4,8 @@
 #include "cooker/inspect/rewrite.h"
 #include "cooker/plan/scenes.h"
 #include "inspect/verify.h"
+#include "inspect/verify_layers.h"
+#include "plan/plan.h"
 #include "scene/overrides.h"
 #include "scene/placed_meshes.h"
 #include "support/cooking.h"
@@ -132,6 +134,19 @@ TEST(WrongCook, WhoseOverlaySinksInItsLevelsFails) {
     if (data.mesh == 1 && isCoarse(good.asset(), data)) liftAll(data, steps);
   });
   EXPECT_THAT(faultsOf(bad, scene), Contains(HasSubstr("layer of \"road\" sinks into that of \"terrain\"")));
+}
+
+TEST(SunkOverlays, AreNotJudgedByAnotherSurfaceWhereTheirBaseHasDrawnBack) {
+  Dice dice(1);
+  SourceScene scene = decalsOnGround(dice, false);
+  const std::vector<Contact> contacts = planCook(scene, {}).contacts;
+  const auto faultsWithGroundAt = [&](float height) {
+    for (glm::vec3& position : scene.meshes[0].positions) position.y = height;
+    return findSunkOverlays(cookToReader(scene), contacts);
+  };
+  EXPECT_THAT(faultsWithGroundAt(0.02F), Contains(HasSubstr("sinks")));
+  // At no error that shows the decals can the ground have risen this far. It is a roof, and the ground has gone.
+  EXPECT_THAT(faultsWithGroundAt(1), IsEmpty());
 }
 
 TEST(WrongCook, WhoseDecalsAreSnappedIntoTheGroundFails) {
