@@ -175,6 +175,7 @@ class Assembler {
     const size_t budget = std::max(kTuning.originalTrianglesPerKept * first, kTuning.leastOriginalTriangles);
     Original original = cutOfRegion(parts_, region, apron, kTuning.originalErrorShare * error, budget);
     if (original.patch.indices.empty()) return;
+    if (!isFoliage) original.drawn = cutOfRegion(parts_, region, apron, error / 2, 4 * first).patch;
 
     Branch& branch = built.branch;
     addMarkers(built, 2 * first);

@@ -1,12 +1,13 @@
 #include "dag/far_candidates.h"
 
 #include <algorithm>
-#include <numeric>
+#include <glm/common.hpp>
 
 #include "dag/reduce_group.h"
 #include "foliage/bake.h"
 #include "foliage/hull.h"
 #include "foliage/keep_mean.h"
+#include "foliage/remnants.h"
 #include "foliage/shell_patch.h"
 #include "geometry/parallel.h"
 #include "geometry/simplify.h"
@@ -25,14 +26,21 @@ struct FarTuning {
   size_t samplesPerOutlier = 4000;  ///< The bound lets one in 1000 lie beyond the error.
   float margin = 1.07F;
   float peakPerError = 1.3F;  ///< The bound allows 1.5, and the highest peak lies between the points.
+  /// These four are shares of the error that a level is made for.
+  float remnantTolerance = 0.9F;  ///< With the margin, that is just within it.
+  float vertexReach = 0.55F;      ///< From the source, before a level is swollen.
+  float swellReach = 0.6F;
+  float tipSpacing = 0.125F;  ///< What a vertex between two tips adds is within the room that peakPerError leaves.
+  float fewestBakedPixelsAcross = 40;  ///< So that every face of a small hull is seen.
   float matchingShading = 0.22F;
   float matchingAlbedo = 0.16F;
   /// Finer voxels than these give no better level, and coarser ones lose the shape of a small one.
-  float voxelsPerError = 1.8F;
+  float voxelsPerError = 2.2F;
   float fewestVoxelsAcross = 44;
   float leastVoxelSteps = 8;  ///< Snapping would wreck the surface of smaller voxels.
   /// A hull that covers up to this much more than the original can be drawn in instead of dithered.
   float mostOpaqueCoverage = 1.22F;
+  float leastSheerCoverage = 1.1F;  ///< Below this, opacity mends nothing that drawing in has not.
 };
 constexpr FarTuning kTuning;
 
@@ -40,19 +48,34 @@ struct Recipe {
   float closingPerError;
   bool tight;
 };
-// For walls and machines, for lattices with wide gaps, for lone bars, and for what has rooms that can be seen into.
-constexpr std::array<Recipe, 4> kRecipes{{{0.7F, true}, {2, true}, {0.7F, false}, {0.25F, true}}};
+// For walls and machines, for lone bars, and for lattices with wide gaps.
+constexpr std::array<Recipe, 3> kRecipes{{{0.7F, true}, {0.7F, false}, {1.3F, false}}};
 
-/// One vertex in each cell of the given size.
-std::vector<glm::vec3> spacedVertices(const SourceMesh& mesh, float cell) {
+/// One point in each cell of the given size.
+std::vector<glm::vec3> spaced(std::span<const glm::vec3> points, float cell) {
   std::vector<glm::ivec3> cells;
-  for (const glm::vec3& position : mesh.positions) cells.emplace_back(position / cell);
+  for (const glm::vec3& point : points) cells.emplace_back(glm::floor(point / std::max(cell, 1.F)));
   const std::vector<uint32_t> first = firstEqualPoints(cells);
-  std::vector<glm::vec3> vertices;
-  for (size_t v = 0; v < first.size(); ++v) {
-    if (first[v] == v) vertices.push_back(mesh.positions[v]);
+  std::vector<glm::vec3> kept;
+  for (size_t i = 0; i < first.size(); ++i) {
+    if (first[i] == i) kept.push_back(points[i]);
   }
-  return vertices;
+  return kept;
+}
+
+/// Pulls back the vertices that lie farther than `reach` from the source. Collapses leave spikes on thin pieces.
+Patch reinedIn(Patch patch, const Likeness& source, float reach) {
+  for (size_t v = 0; v < patch.vertexCount(); ++v) {
+    // Every vertex at a place must get the same answer.
+    uint32_t hint = 0;
+    const glm::vec3 position = patch.position(v);
+    const Nearest nearest = source.index().nearest({position, reach}, hint);
+    if (nearest.distance <= reach) continue;
+    const Corners3 corners = source.patch().triangle(nearest.triangle);
+    patch.setPosition(
+        v, glm::mix(interpolate(corners, nearestWeights(corners, position)), position, reach / nearest.distance));
+  }
+  return tidy(patch);
 }
 
 /// The distances of `points`, of which those under `floor` may be overstated up to it.
@@ -87,7 +110,7 @@ size_t samplesFor(size_t triangles) {
 FarCandidates::FarCandidates(Patch original, Portraits portraits, const WholeContext& context, size_t triangles)
     : context_(context), source_(std::move(original), std::move(portraits), samplesFor(triangles)) {
   const float cell = diagonal() / std::sqrt(static_cast<float>(samplesFor(triangles)));
-  all_ = {positionsOf(source_.samples()), spacedVertices(source_.surface().mesh, std::max(cell, 1.F))};
+  all_ = {positionsOf(source_.samples()), spaced(source_.surface().mesh.positions, cell)};
 }
 
 const FarCandidates::Points& FarCandidates::visiblePoints() {
@@ -95,13 +118,21 @@ const FarCandidates::Points& FarCandidates::visiblePoints() {
   return visible_.emplace(keepVisible(source_.surface(), all_.byArea, 1), keepVisible(source_.surface(), all_.tips, 1));
 }
 
-FarLevel FarCandidates::measure(Patch patch, Method method, float error) {
-  Compared kept = keepMean(source_, std::move(patch), error);
-  const Comparison& pictures = kept.pictures;
-  FarLevel level{std::move(kept.patch), method, kRootError, kRootError, pictures.keepsMean()};
-  if (level.patch.indices.empty()) return level;
+FarLevel FarCandidates::measure(Patch patch, Method method, const FarTarget& target) {
+  Patch kept = reinedIn(std::move(patch), source_, kTuning.vertexReach * target.error);
+  if (!kept.indices.empty()) kept = keepMean(source_, std::move(kept), kTuning.swellReach * target.error);
+  if (kept.indices.empty()) return {};
+  const Points& all = std::ranges::any_of(kept.materials, isStandIn) ? visiblePoints() : all_;
+  Points points{.tips = spaced(all.tips, kTuning.tipSpacing * target.error)};
+  const size_t stride = std::max<size_t>(all.byArea.size() / samplesFor(target.triangles), 1);
+  for (size_t i = 0; i < all.byArea.size(); i += stride) points.byArea.push_back(all.byArea[i]);
+  std::vector<glm::vec3> both = points.byArea;
+  both.insert(both.end(), points.tips.begin(), points.tips.end());
+  addRemnants(source_, both, kTuning.remnantTolerance * target.error, target.spareTriangles, kept);
+
+  const Comparison pictures = source_.compare(kept, target.error);
+  FarLevel level{std::move(kept), method, kRootError, kRootError, pictures.keepsMean()};
   const SourceMesh mesh = toSourceMesh(level.patch);
-  const Points& points = method == Method::Voxels ? visiblePoints() : all_;
   const std::vector<glm::vec3> own =
       positionsOf(sampleSurface({mesh, context_.palette}, samplesFor(level.patch.triangleCount())));
   level.error = pictures.pixelFor(&PictureDifference::mismatch, kMatchingMismatch);
@@ -112,7 +143,7 @@ FarLevel FarCandidates::measure(Patch patch, Method method, float error) {
   return level;
 }
 
-bool FarCandidates::offerCollapses(const GroupInput& frontier, size_t triangles, float error, const Offer& offer) {
+bool FarCandidates::offerCollapses(const GroupInput& frontier, const FarTarget& target, const Offer& offer) {
   const Patch& patch = frontier.patch;
   const std::vector<uint8_t> free(patch.vertexCount());
   const std::vector<LayerGuard> guards = context_.guards.on(patch, frontier.error);
@@ -120,43 +151,48 @@ bool FarCandidates::offerCollapses(const GroupInput& frontier, size_t triangles,
     if (!guards.empty()) keepLayers(reduced, guards, {});
     const auto kept = static_cast<float>(reduced.triangleCount());
     if (kept == 0 || kept > kMaxKeptShare * static_cast<float>(patch.triangleCount())) return false;
-    FarLevel level = measure(std::move(reduced), method, error);
+    FarLevel level = measure(std::move(reduced), method, target);
     level.error = std::max(level.error, overlayLoss(level.patch, guards));
     return offer(std::move(level));
   };
-  const CollapseOptions options{.targetTriangles = triangles, .crossSeams = true, .hasBacks = context_.hasBacks};
+  const CollapseOptions options{.targetTriangles = target.triangles, .crossSeams = true, .hasBacks = context_.hasBacks};
   return offerPatch(collapseEdges(patch, free, context_.traits, options), Method::Collapse) ||
          (source_.samples().empty() && offerPatch(spanningTetrahedron(patch, context_.traits), Method::Merge));
 }
 
-bool FarCandidates::offerHull(const Patch& hull, size_t triangles, float error, const Offer& offer) {
-  // Pictures for the bake are no coarser than this, so that every face of a small hull is seen.
-  constexpr float kFewestPixelsAcross = 40;
-  const Patch simple = simplifyShell(hull, triangles);
+bool FarCandidates::offerHull(const Patch& hull, const FarTarget& target, const Offer& offer) {
+  const Patch simple = simplifyShell(hull, target.triangles);
   if (simple.indices.empty()) return false;
-  const auto offerAs = [&](Patch dressed) {
-    Patch baked = tidy(bake(source_, std::min(error, diagonal() / kFewestPixelsAcross), std::move(dressed)));
-    return offer(measure(std::move(baked), Method::Voxels, error));
+  const auto bakeAndMeasure = [&](Patch dressed) {
+    const float pixel = std::min(target.error, diagonal() / kTuning.fewestBakedPixelsAcross);
+    return measure(tidy(bake(source_, pixel, std::move(dressed))), Method::Voxels, target);
   };
   Patch opaque = dress(source_, simple, StandInKind::Opaque);
-  const float coverage = source_.compare(opaque, error).whole().coverage;
-  return (coverage <= kTuning.mostOpaqueCoverage && offerAs(std::move(opaque))) ||
-         (coverage > 1.05F && offerAs(dress(source_, simple, StandInKind::Sheer)));
+  const float coverage = source_.compareMeans(opaque).whole().coverage;
+  if (coverage <= kTuning.mostOpaqueCoverage) {
+    FarLevel level = bakeAndMeasure(std::move(opaque));
+    const bool keepsMean = level.keepsMean;
+    if (offer(std::move(level))) return true;
+    if (coverage < (keepsMean ? kTuning.leastSheerCoverage : 1)) return false;
+  }
+  return offer(bakeAndMeasure(dress(source_, simple, StandInKind::Sheer)));
 }
 
-bool FarCandidates::offerStandIns(size_t triangles, float error, const Offer& offer) {
+bool FarCandidates::offerStandIns(const FarTarget& target, const Offer& offer) {
   // A hull is kept at this many times the size of its level. The next levels lose nothing by that.
-  constexpr size_t kKeptHullFactor = 3;
+  const size_t kept = 3 * target.triangles;
   source_.prepareToFit(true);
-  if (!lastHull_.indices.empty() && offerHull(lastHull_, triangles, error, offer)) return true;
-  const float voxelSize = std::max(std::min(error / kTuning.voxelsPerError, diagonal() / kTuning.fewestVoxelsAcross),
-                                   kTuning.leastVoxelSteps);
+  if (!lastHull_.indices.empty() && offerHull(lastHull_, target, offer)) return true;
+  const float voxelSize =
+      std::max(std::min(target.error / kTuning.voxelsPerError, diagonal() / kTuning.fewestVoxelsAcross),
+               kTuning.leastVoxelSteps);
   for (size_t i = 0; i < kRecipes.size(); ++i) {
     const size_t recipe = (recipe_ + i) % kRecipes.size();
-    Patch hull = buildHull(source_, {voxelSize, kRecipes[recipe].closingPerError * error, kRecipes[recipe].tight});
+    Patch hull =
+        buildHull(source_, {voxelSize, kRecipes[recipe].closingPerError * target.error, kRecipes[recipe].tight});
     if (hull.indices.empty()) return false;
-    if (hull.triangleCount() > 2 * kKeptHullFactor * triangles) hull = simplifyShell(hull, kKeptHullFactor * triangles);
-    if (!offerHull(hull, triangles, error, offer)) continue;
+    if (hull.triangleCount() > 2 * kept) hull = simplifyShell(hull, kept);
+    if (!offerHull(hull, target, offer)) continue;
     lastHull_ = std::move(hull);
     recipe_ = recipe;
     return true;

@@ -16,6 +16,12 @@ struct FarLevel {
   bool keepsMean = false;
 };
 
+struct FarTarget {
+  size_t triangles = 0;
+  size_t spareTriangles = 0;  ///< For remnants.
+  float error = 0;
+};
+
 class FarCandidates {
  public:
   /// `triangles` is the size of the frontier that the first level replaces.
@@ -27,13 +33,13 @@ class FarCandidates {
   /// Told of a candidate, it returns whether that one is good enough.
   using Offer = std::function<bool(FarLevel)>;
 
-  /// Each offers candidates of about `triangles`, made for about `error`, until one is taken. Returns whether one was.
-  bool offerCollapses(const GroupInput& frontier, size_t triangles, float error, const Offer& offer);
-  bool offerStandIns(size_t triangles, float error, const Offer& offer);
+  /// Each offers candidates until one is taken. Returns whether one was.
+  bool offerCollapses(const GroupInput& frontier, const FarTarget& target, const Offer& offer);
+  bool offerStandIns(const FarTarget& target, const Offer& offer);
 
  private:
-  bool offerHull(const Patch& hull, size_t triangles, float error, const Offer& offer);
-  FarLevel measure(Patch patch, Method method, float error);
+  bool offerHull(const Patch& hull, const FarTarget& target, const Offer& offer);
+  FarLevel measure(Patch patch, Method method, const FarTarget& target);
 
   /// Of the original, for the distance to a candidate.
   struct Points {

@@ -11,11 +11,11 @@ namespace {
 // A frontier this small is cheap at any distance, so no level after it is worth a change of its picture.
 constexpr size_t kFreeTriangles = 32;
 // A frontier of up to this size is drawn to check its coverage, and may be collapsed as one group.
-constexpr size_t kWatchedTriangles = 40000;
+constexpr size_t kWatchedTriangles = 64000;
 // Levels whose error is under this share of the diagonal are left to the ordinary rounds: no stand-in is that fine.
 constexpr float kFinestFarError = 1.F / 90;
 constexpr float kKeptShare = 0.58F;
-constexpr float kGentleShare = 0.8F;
+constexpr float kShareWithoutRemnants = 0.85F;
 // A stand-in loses the textures, so among levels that all come too late it has to be clearly better.
 constexpr float kStandInPenalty = 1.1F;
 
@@ -24,7 +24,7 @@ size_t shareOf(size_t triangles, float share) { return static_cast<size_t>(share
 /// The largest error up to which a level of `triangles` has no more of them than its square has pixels.
 float affordableError(float diagonal, size_t triangles) {
   constexpr float kMargin = 1.01F;
-  const size_t counted = std::min(triangles, kMostFarTriangles + kMostFarTriangles / 20);
+  const size_t counted = std::min(triangles, kMostFarTriangles + kMostFarTriangles / 32);
   return diagonal / (triangles <= kFreeTriangles ? 2 : kMargin * std::sqrt(static_cast<float>(counted)));
 }
 
@@ -35,6 +35,7 @@ class FarReducer {
         context_(context),
         sourceError_(original.error),
         bound_(original.bound),
+        drawn_(std::move(original.drawn)),
         candidates_(std::move(original.patch), std::move(portraits), context, branch.frontierTriangles()) {}
 
   void reduce(const Goal& goal) {
@@ -49,33 +50,41 @@ class FarReducer {
     before_ = branch_.frontierTriangles();
     affordable_ = std::max(affordableError(candidates_.diagonal(), before_), branch_.frontierError());
     best_.reset();
-    size_t target = branch_.hasParts() ? before_ / 2 : shareOf(before_, kKeptShare);
-    const bool canBeGentler = before_ > kFreeTriangles && target < kMostFarTriangles && !branch_.hasParts();
-    if (!tryAt(target) && canBeGentler) tryAt(shareOf(before_, kGentleShare));
+    // A level that replaces parts must halve them, or they would be cheaper to keep.
+    const size_t most = std::min(shareOf(before_, branch_.hasParts() ? 0.5F : kMaxKeptShare), kMostFarTriangles);
+    size_t target = std::min(shareOf(before_, kKeptShare), shareOf(most, kShareWithoutRemnants));
+    const size_t gentler = shareOf(most, kShareWithoutRemnants);
+    if (!tryAt(target, most) && before_ > kFreeTriangles && gentler > target) tryAt(gentler, most);
     // A level that changes the mean would stay until the model is a pixel wide, so a smaller one may come sooner.
     while ((!best_ || !best_->keepsMean) && before_ > kFreeTriangles && target > kFewestTriangles) {
-      tryAt(target = std::min(target, kMostFarTriangles) / 2);
+      affordable_ = std::max(affordable_, affordableError(candidates_.diagonal(), target));
+      tryAt(target /= 2, most);
     }
     if (!best_ || (!best_->keepsMean && before_ <= kFreeTriangles && !branch_.hasParts())) return false;
     commit(std::move(*best_));
     return true;
   }
 
+  /// Collapses keep the textures, and are quick. A stand-in is better made anew.
+  [[nodiscard]] std::optional<GroupInput> frontierToCollapse() const {
+    if (before_ > kWatchedTriangles) return {};
+    GroupInput frontier = branch_.hasParts() ? GroupInput{drawn_} : gatherGroup(branch_.frontier, candidates_.format());
+    if (std::ranges::all_of(frontier.patch.materials, isStandIn)) return {};
+    return frontier;
+  }
+
   /// Returns whether it found a level that comes in time.
-  bool tryAt(size_t triangles) {
+  bool tryAt(size_t triangles, size_t mostTriangles) {
     const auto offer = [this](FarLevel level) { return consider(std::move(level)); };
-    const auto errorFor = [&](size_t count) {
-      return candidates_.diagonal() * std::sqrt(kKeptShare / static_cast<float>(count));
-    };
-    triangles = std::max<size_t>(triangles, 4);
-    if (branch_.hasSourceMaterials() && before_ <= kWatchedTriangles &&
-        candidates_.offerCollapses(gatherGroup(branch_.frontier, candidates_.format()), triangles, errorFor(triangles),
-                                   offer)) {
-      return true;
+    const FarTarget target{std::max<size_t>(triangles, 4), mostTriangles - triangles,
+                           std::max(affordable_ - sourceError_, affordable_ / 2)};
+    if (const std::optional<GroupInput> frontier = frontierToCollapse()) {
+      FarTarget ofCollapse = target;
+      if (!branch_.hasParts() && before_ > 2 * kMostFarTriangles) ofCollapse.triangles = before_ / 2;
+      if (candidates_.offerCollapses(*frontier, ofCollapse, offer)) return true;
+      if (before_ <= kFreeTriangles && !branch_.hasParts()) return false;
     }
-    if (branch_.hasSourceMaterials() && before_ <= kFreeTriangles) return false;
-    triangles = std::min(triangles, kMostFarTriangles);
-    return candidates_.offerStandIns(triangles, errorFor(triangles), offer);
+    return candidates_.offerStandIns(target, offer);
   }
 
   bool consider(FarLevel level) {
@@ -107,6 +116,7 @@ class FarReducer {
   const WholeContext& context_;
   float sourceError_;
   Bound bound_;
+  Patch drawn_;
   FarCandidates candidates_;
   size_t before_ = 0;
   float affordable_ = 0;
@@ -119,7 +129,7 @@ Portraits portraitsOf(const Patch& patch, const Palette& palette, size_t triangl
 
 /// The frontier if it is as good as the source, since a large source is slow to draw.
 Original originalOf(const Branch& branch, const MeshContext& context, float diagonal) {
-  constexpr float kMostError = 1.F / 400;
+  constexpr float kMostError = 1.F / 256;
   constexpr float kLeastArea = 0.9F;
   const Patch& source = context.reference.source;
   if (branch.frontierError() <= kMostError * diagonal) {
@@ -155,8 +165,7 @@ void reduceWholeSolid(Branch& branch, const MeshContext& context, float diagonal
     constexpr float kSurelyFine = 1.F / 256;
     constexpr float kSurelyWhole = 0.98F;
     if (error <= kSurelyFine * diagonal && level.area() >= kSurelyWhole * area) return true;
-    // Nothing here is fitted to pixels, so the coarsest pictures will do.
-    return portraits.compare(level, diagonal).keepsMean();
+    return portraits.compareMeans(level).keepsMean();
   };
   if (isOnCourse) stepTo(kRootTriangles, keepsMean);
   if (branch.frontierTriangles() <= kFarRootTriangles) return;

@@ -7,7 +7,7 @@
 namespace vgeo {
 
 /// A stand-in for a solid has at most this many triangles. A finer one would take seconds to make.
-inline constexpr size_t kMostFarTriangles = 3900;
+inline constexpr size_t kMostFarTriangles = 4000;
 /// Far levels end at this size. Fewer triangles seldom keep a shape's coverage from every side.
 inline constexpr size_t kFarRootTriangles = 20;
 

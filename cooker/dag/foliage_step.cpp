@@ -81,20 +81,28 @@ class FoliageReducer {
     std::optional<Candidate> best;
     if (branch_.hasSourceMaterials()) best = cards(round);
     if (best && !worthwhile(*best)) best.reset();
-    const auto enterStandIns = [&](size_t target) {
-      for (Candidate& voxels : standIns(before, std::min(target, kMaxStandInTriangles))) {
-        if (!worthwhile(voxels)) continue;
-        if (!best || voxels.score(source_.diagonal()) < best->score(source_.diagonal())) best = std::move(voxels);
-      }
+    const auto enter = [&](Candidate voxels) {
+      if (!worthwhile(voxels)) return;
+      if (!best || voxels.score(source_.diagonal()) < best->score(source_.diagonal())) best = std::move(voxels);
     };
+    const auto comesLate = [&] {
+      return !best || best->verdict.error > source_.diagonal() / std::sqrt(static_cast<float>(before));
+    };
+    const bool isSmall = before < kSmallLevelTriangles;
+    const size_t target = std::min(isSmall && !branch_.hasParts() ? before * 2 / 3 : before / 2, kMaxStandInTriangles);
     if (!best || isWorthATrial(*best, round)) {
       nextTrial_ = round + kRoundsBetweenTrials;
-      enterStandIns(before < kSmallLevelTriangles && !branch_.hasParts() ? before * 2 / 3 : before / 2);
+      for (Candidate& voxels : standIns(before, target)) enter(std::move(voxels));
+    }
+    if (comesLate() && before <= kMaxStandInTriangles) {
+      source_.prepareToFit(isSmall);
+      enter(standIn(target, before < kTinyLevelTriangles ? kScatteredRecipe : kDeepRecipe));
     }
     // A plant can lose its shape all at once, when its branches merge. A shorter step finds a level before that.
-    if (best && before >= kTinyLevelTriangles && !branch_.hasParts() &&
-        best->verdict.error > best->affordableError(source_.diagonal())) {
-      enterStandIns(before * 4 / 5);
+    const bool isUnaffordable = best && best->verdict.error > best->affordableError(source_.diagonal());
+    if (!branch_.hasParts() && (before < kTinyLevelTriangles ? comesLate() : isUnaffordable)) {
+      for (Candidate& voxels : standIns(before, std::min(before * 4 / 5, kMaxStandInTriangles)))
+        enter(std::move(voxels));
     }
     if (best) commit(std::move(*best));
     return best.has_value();
@@ -166,10 +174,10 @@ class FoliageReducer {
     StandIn built = buildStandIn(source_, triangles, recipe, fineness_[recipe] * source_.diagonal());
     if (built.patch.indices.empty()) return {};
     fineness_[recipe] = built.fineness / source_.diagonal();
-    auto [patch, pictures] = keepMean(source_, std::move(built.patch), built.pixelSize);
+    Patch patch = keepMean(source_, std::move(built.patch), built.pixelSize);
     Candidate voxels{.groups = {{0, static_cast<uint32_t>(branch_.frontier.size())}},
                      .method = Method::Voxels,
-                     .verdict = judge(patch, pictures),
+                     .verdict = judge(patch, source_.compare(patch, built.pixelSize)),
                      .triangles = patch.triangleCount()};
     voxels.patches.push_back(std::move(patch));
     return voxels;
@@ -197,7 +205,7 @@ class FoliageReducer {
   size_t recipe_ = 0;
   float gain_ = kFirstGain;
   uint32_t nextTrial_ = 0;  ///< The round in which a stand-in is next tried against affordable cards.
-  std::array<float, kStandInRecipes> fineness_{2.5F, 2.5F, 2.5F};  ///< In diagonals.
+  std::array<float, kScatteredRecipe + 1> fineness_{2.5F, 2.5F, 2.5F, 2.5F, 2.5F};  ///< In diagonals.
 };
 
 }  // namespace

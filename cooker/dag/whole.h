@@ -14,6 +14,8 @@ struct Original {
   Patch patch;
   float error = 0;  ///< Of the patch itself, which every level adds to its own.
   Bound bound = Bound::Strict;
+  /// If the frontier has parts: what it draws at the error of the first level, for collapses to start from.
+  Patch drawn;
 };
 
 struct WholeContext {

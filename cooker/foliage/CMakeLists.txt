@@ -20,6 +20,7 @@ vgeo_add_library(foliage
   keep_mean.cpp
   likeness.cpp
   portraits.cpp
+  remnants.cpp
   shell_patch.cpp
   stand_in.cpp)
 target_link_libraries(vgeo_foliage PUBLIC vgeo::measure PRIVATE vgeo::shells)

@@ -11,6 +11,11 @@ namespace {
 constexpr float kCloseEnough = 0.02F;
 constexpr int kMostTries = 4;
 
+struct Compared {
+  Patch patch;
+  Comparison pictures;
+};
+
 float lossOf(const Compared& compared) { return std::abs(compared.pictures.whole().coverage - 1); }
 
 /// Raises or lowers each opacity as `layers` copies of it would, to first order.
@@ -52,9 +57,9 @@ float outlineScale(const Patch& patch) {
 
 }  // namespace
 
-Compared keepMean(const Portraits& source, Patch candidate, float error) {
+Patch keepMean(const Portraits& source, Patch candidate, float reach) {
   const auto compared = [&](Patch patch) {
-    Comparison pictures = source.compare(patch, error);
+    Comparison pictures = source.compareMeans(patch);
     return Compared{std::move(patch), std::move(pictures)};
   };
   Compared best = compared(std::move(candidate));
@@ -66,16 +71,16 @@ Compared keepMean(const Portraits& source, Patch candidate, float error) {
                   [&](float added) { return compared(thickened(first, 1 + added)); });
   }
   const Patch first = best.patch;
-  best = search(std::move(best), 1 / outlineScale(first), -error / 2, error,
+  best = search(std::move(best), 1 / outlineScale(first), -reach / 2, reach,
                 [&](float distance) { return compared(swell(first, distance)); });
 
   if (best.pictures.whole().colour <= kCloseEnough || !std::ranges::all_of(best.patch.materials, isStandIn))
-    return best;
+    return std::move(best.patch);
   for (size_t v = 0; v < best.patch.vertexCount(); ++v) {
     const glm::vec4 colour = best.patch.bakedColour(v) * glm::vec4(best.pictures.whole().colourGain, 1);
     best.patch.setBakedColour(v, glm::min(colour, 1.F));
   }
-  return compared(std::move(best.patch));
+  return std::move(best.patch);
 }
 
 }  // namespace vgeo

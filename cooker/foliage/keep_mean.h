@@ -5,13 +5,8 @@
 
 namespace vgeo {
 
-struct Compared {
-  Patch patch;
-  Comparison pictures;
-};
-
 /// Brings a candidate's coverage to the source's, by its opacity if it is sheer, and else by moving its outline by at
-/// most about `error`. A stand-in gets the source's mean colour too. Returns the nearest that it came.
-Compared keepMean(const Portraits& source, Patch candidate, float error);
+/// most `reach`. A stand-in gets the source's mean colour too. Returns the nearest that it came.
+Patch keepMean(const Portraits& source, Patch candidate, float reach);
 
 }  // namespace vgeo

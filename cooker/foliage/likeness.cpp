@@ -32,10 +32,10 @@ Likeness::Verdict Likeness::judge(const Patch& candidate, const Comparison& pict
                    ? deviationOf(points_, {mesh.positions, mesh.indices}).p994
                    : deviationOf(positionsOf(sampleSurface({mesh, surface().palette}, kCandidateSamples)), index_).p994;
   });
-  // Distances add up. The differences between pictures are independent of each other, so their squares do.
+  // The candidate's differences from the source and the source's own are independent, so their squares add up.
   const float matching = pictures.pixelFor(&PictureDifference::mismatch, kMatchingMismatch);
-  const float error = std::max(glm::length(glm::vec2(matching, sourceError)),
-                               std::max(reach[0], reach[1]) / kErrorsPerReach + sourceError);
+  const float own = std::max({matching, reach[0] / kErrorsPerReach, reach[1] / kErrorsPerReach});
+  const float error = glm::length(glm::vec2(own, sourceError));
   return {error, std::max(error, pictures.pixelFor(&PictureDifference::shading, kMatchingShading)),
           pictures.whole().coverage, pictures.keepsMean()};
 }

@@ -41,6 +41,8 @@ class Portraits {
 
   /// `expectedError` sets how finely the candidate is drawn.
   [[nodiscard]] Comparison compare(const Patch& candidate, float expectedError) const;
+  /// With the coarsest pictures that tell the coverage and the colour.
+  [[nodiscard]] Comparison compareMeans(const Patch& candidate) const { return compare(candidate, diagonal()); }
 
  private:
   /// The first `fine` of the views get the finest size.

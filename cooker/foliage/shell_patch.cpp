@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "geometry/pieces.h"
 #include "geometry/simplify.h"
 
 namespace vgeo {
@@ -37,6 +38,16 @@ std::vector<uint32_t> voteOnMaterials(const Likeness& source, const Patch& shell
   return winners;
 }
 
+Patch simplifyAsOne(const Patch& shell, size_t target) {
+  constexpr size_t kFewestCollapsed = 8;
+  const std::array<MaterialTraits, 1> plain{};
+  if (target < kFewestCollapsed) return spanningTetrahedron(shell, plain);
+  const std::vector<uint8_t> free(shell.vertexCount());
+  Patch simple = collapseEdges(shell, free, plain, {.targetTriangles = target});
+  if (4 * simple.triangleCount() > 5 * target) simple = mergeVertices(shell, free, target);
+  return simple.indices.empty() ? spanningTetrahedron(shell, plain) : simple;
+}
+
 }  // namespace
 
 Patch toPatch(const Shell& shell, const glm::vec3& origin, float voxelSize) {
@@ -52,11 +63,21 @@ Patch toPatch(const Shell& shell, const glm::vec3& origin, float voxelSize) {
 }
 
 Patch simplifyShell(const Patch& shell, size_t target) {
-  const std::array<MaterialTraits, 1> plain{};
-  const std::vector<uint8_t> free(shell.vertexCount());
-  Patch simple = collapseEdges(shell, free, plain, {.targetTriangles = target});
-  if (4 * simple.triangleCount() > 5 * target) simple = mergeVertices(shell, free, target);
-  return simple.indices.empty() ? spanningTetrahedron(shell, plain) : simple;
+  // Beyond this, collapses leave every piece that matters a few triangles.
+  constexpr size_t kMostByPiece = 200;
+  if (target > kMostByPiece) return simplifyAsOne(shell, target);
+  const Pieces pieces = findPieces(shell, shell.places());
+  std::vector<std::vector<uint32_t>> triangles(pieces.count);
+  for (uint32_t t = 0; t < shell.triangleCount(); ++t) triangles[pieces.ofTriangle(shell, t)].push_back(t);
+  // A piece whose share is at least one triangle gets the four that it needs.
+  std::erase_if(triangles, [&](const auto& piece) { return piece.size() * target < shell.triangleCount(); });
+  if (triangles.size() < 2 || 4 * triangles.size() > target + target / 8) return simplifyAsOne(shell, target);
+  const size_t spare = target - std::min(target, 4 * triangles.size());
+  PatchBuilder all({}, true, target);
+  for (const std::vector<uint32_t>& piece : triangles) {
+    all.add(simplifyAsOne(extract(shell, piece), 4 + spare * piece.size() / shell.triangleCount()));
+  }
+  return std::move(all).finish();
 }
 
 Patch dress(const Likeness& source, const Patch& shells, StandInKind kind) {

@@ -4,6 +4,7 @@
 
 #include "foliage/bake.h"
 #include "foliage/shell_patch.h"
+#include "geometry/box.h"
 
 namespace vgeo {
 namespace {
@@ -17,9 +18,10 @@ struct Recipe {
   float voxelTrianglesPerKept;
   ShellOptions shells;
 };
-// A fine shell that follows the leaves, a tight one that leaves out stray tips, and one with wide gaps closed.
-constexpr std::array<Recipe, kStandInRecipes> kRecipes{
-    {{40, {0.99F, 0.4F, 1, 4}}, {80, {0.92F, 0.6F, 1, 5}}, {60, {0.97F, 0.5F, 3, 5}}}};
+// A fine shell that follows the leaves, a tight one that leaves out stray tips, one with wide gaps closed, and
+// one with close inner shells.
+constexpr std::array<Recipe, kDeepRecipe + 1> kRecipes{
+    {{40, {0.99F, 0.4F, 1, 4}}, {80, {0.92F, 0.6F, 1, 5}}, {60, {0.97F, 0.5F, 3, 5}}, {40, {0.998F, 0.3F, 1, 3}}}};
 // Inner shells only have to be near the leaves that they stand for.
 constexpr float kInnerShellWeight = 0.35F;
 constexpr float kSplatsPerVoxelFace = 4;
@@ -57,9 +59,25 @@ float weightOf(std::span<const Patch> shells) {
   return weight;
 }
 
+/// The source's box. Each side gets an opacity of its own, so it is as dense as the source from every direction.
+StandIn buildBox(const Likeness& source) {
+  constexpr float kPixelsAcross = 8;
+  const Box box = boxAround(positionsOf(source.samples())).grown(1);
+  if (source.samples().empty()) return {};
+  Shell shell{.indices = {0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6, 0, 1, 5, 0, 5, 4,
+                          2, 6, 7, 2, 7, 3, 0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5}};
+  for (int corner = 0; corner < 8; ++corner) {
+    const glm::vec3 at = glm::mix(box.low, box.high, glm::bvec3(corner & 1, corner & 2, corner & 4));
+    shell.positions.push_back({at.x, at.y, at.z});
+  }
+  const float pixelSize = source.diagonal() / kPixelsAcross;
+  return {tidy(bake(source, pixelSize, dress(source, toPatch(shell, glm::vec3(0), 1), StandInKind::Sheer))), pixelSize};
+}
+
 }  // namespace
 
 StandIn buildStandIn(const Likeness& source, size_t targetTriangles, size_t recipe, float fineness) {
+  if (recipe == kScatteredRecipe) return buildBox(source);
   // Snapping would wreck the shells of voxels that are only a few steps wide.
   const float finest = std::max(8.F, source.diagonal() / 256);
   const auto kept = static_cast<float>(targetTriangles);

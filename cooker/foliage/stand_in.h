@@ -14,6 +14,9 @@ struct StandIn {
 
 /// Which shell suits a plant best depends on the plant and the level, so there are several to try.
 inline constexpr size_t kStandInRecipes = 3;
+/// Two more, for when none of those will do: one for a deep, even crown, and one for small plants that stand apart.
+inline constexpr size_t kDeepRecipe = 3;
+inline constexpr size_t kScatteredRecipe = 4;
 
 /// Builds one of at most about `targetTriangles`, searching for its voxel size from a guess at `fineness`.
 StandIn buildStandIn(const Likeness& source, size_t targetTriangles, size_t recipe, float fineness);

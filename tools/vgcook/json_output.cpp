@@ -39,7 +39,7 @@ Json levelJson(const LevelSummary& level) {
   for (const auto& [name, triangles] : level.methods) methods[std::string(name)] = triangles;
   return {{"triangles", level.triangles},  {"clusters", level.clusters},
           {"groups", level.groups},        {"min_error", level.minError},
-          {"max_error", level.maxError},   {"method", level.methods.front().first},
+          {"max_error", level.maxError},   {"method", level.methods.empty() ? "parts" : level.methods.front().first},
           {"methods", std::move(methods)}, {"loose_triangles", level.looseTriangles}};
 }
 
