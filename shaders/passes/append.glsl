@@ -1,17 +1,21 @@
 // Appends to the lists of selection. A workgroup adds up its threads first, because atomics on one word of global
 // memory run one at a time. All its threads must call startAppending, reserve and finishAppending together.
+// The argument of a pass that appends is its round * VGEO_ROUND_LISTS, plus the number of a tree pass.
 #include "cull.glsl"
 
-shared uint reservedCounts[3];
-shared uint reservedStarts[3];
+shared uint reservedCounts[4];
+shared uint reservedStarts[4];
 shared uint drawClusters[VGEO_MAX_DRAWS];
 shared uint drawTriangles[VGEO_MAX_DRAWS];
 shared uint trianglesByError[VGEO_HISTOGRAM_BINS];
 
 const uint kNodesPerGroup = VGEO_PASS_THREADS / 64u;
 
+// This round's list of nodes or candidates.
+uint roundList(uint list) { return list + push.argument / VGEO_ROUND_LISTS * VGEO_ROUND_LISTS; }
+
 void startAppending() {
-  if (lane < 3u) reservedCounts[lane] = 0u;
+  if (lane < 4u) reservedCounts[lane] = 0u;
   if (lane < VGEO_MAX_DRAWS) {
     drawClusters[lane] = 0u;
     drawTriangles[lane] = 0u;
@@ -20,42 +24,46 @@ void startAppending() {
   barrier();
 }
 
-// Makes room for (nodes, candidates, selected clusters), and returns where each starts. That may be past the end.
-uvec3 reserve(uvec3 counts, uint treePass) {
-  uvec3 starts = uvec3(0u);
-  for (uint i = 0u; i < 3u; ++i) {
+// Makes room for (nodes, candidates, selected clusters, runs), and returns where each starts. That may be past the end.
+uvec4 reserve(uvec4 counts, uint treePass) {
+  uvec4 starts = uvec4(0u);
+  for (uint i = 0u; i < 4u; ++i) {
     if (counts[i] != 0u) starts[i] = atomicAdd(reservedCounts[i], counts[i]);
   }
   barrier();
-  if (lane < 3u && reservedCounts[lane] != 0u) {
-    uint list = lane == 0u ? VGEO_LIST_NODES + treePass : lane;
-    uint capacity = uvec3(view.maxNodes, view.maxCandidates, view.maxClusters)[lane];
+  if (lane < 4u && reservedCounts[lane] != 0u) {
+    uint list = uvec4(roundList(VGEO_LIST_NODES + treePass), roundList(VGEO_LIST_CANDIDATES), VGEO_LIST_SELECTED,
+                      VGEO_LIST_RUNS)[lane];
+    uint capacity = uvec4(view.maxNodes, view.maxCandidates, view.maxClusters, view.maxRuns)[lane];
     uint start = atomicAdd(state.lists[list].count, reservedCounts[lane]);
     uint end = start + reservedCounts[lane];
     if (start > capacity || end > capacity) atomicOr(state.overflowed, 1u);
-    uint groups = divideUp(min(end, capacity), lane == 0u ? kNodesPerGroup : VGEO_PASS_THREADS);
+    uint groups = divideUp(min(end, capacity), uvec4(kNodesPerGroup, VGEO_PASS_THREADS, VGEO_PASS_THREADS, 1u)[lane]);
     atomicMax(state.lists[list].groupsX, min(groups, VGEO_MAX_PASS_GROUPS));
     reservedStarts[lane] = min(start, capacity);
     reservedCounts[lane] = 0u;
   }
   barrier();
-  return starts + uvec3(reservedStarts[0], reservedStarts[1], reservedStarts[2]);
+  return starts + uvec4(reservedStarts[0], reservedStarts[1], reservedStarts[2], reservedStarts[3]);
 }
 
 uint nodeListStart(uint treePass) { return (treePass & 1u) * view.maxNodes; }
 
-void putNode(uint treePass, uint place, uint slot, uint node) {
-  if (place < view.maxNodes) Pairs(view.nodes).at[nodeListStart(treePass) + place] = uvec2(slot, node);
+void putNode(uint treePass, uint place, uint key, uint node) {
+  if (place < view.maxNodes) Pairs(view.nodes).at[nodeListStart(treePass) + place] = uvec2(key, node);
 }
 
-void putCandidates(uint place, uint slot, uint firstCluster, uint count) {
+void putCandidates(uint place, uint key, uint firstCluster, uint count) {
   for (uint i = 0u; i < count && place + i < view.maxCandidates; ++i) {
-    Pairs(view.candidates).at[place + i] = uvec2(slot, firstCluster + i);
+    Pairs(view.candidates).at[place + i] = uvec2(key, firstCluster + i);
   }
 }
 
-void putSelected(uint place, VgeoVisible visible, float parentErrorPx) {
-  if (place < view.maxClusters) Visibles(view.selected).at[place] = visible;
+void putSelected(uint place, VgeoVisible visible, uvec2 part, float parentErrorPx) {
+  if (place < view.maxClusters) {
+    Visibles(view.selected).at[place] = visible;
+    if ((visible.bits & VGEO_VISIBLE_PART) != 0u) partsOf(view.selected).at[place] = part;
+  }
   uint triangles = (visible.bits >> 16) & 0xffu;
   atomicAdd(drawClusters[visible.draw], 1u);
   atomicAdd(drawTriangles[visible.draw], triangles);

@@ -10,8 +10,9 @@ bool isCellInView(uint index) {
   precise vec3 centre = (cells.at[index].centreHigh - view.eyeHigh) + (cells.at[index].centreLow - view.eyeLow);
   float radius = cells.at[index].radius * (1.0 + kMargin);
   float gap = levelDistance(centre) * (1.0 - kMargin) - radius;
+  float nearest = gap - cells.at[index].wholeReach * (1.0 + kMargin);
   return isInView(vec4(centre, radius)) && gap <= cells.at[index].longestDrawDistance &&
-         2.0 * cells.at[index].largestRadius * (1.0 + kMargin) * pixelsPerMetre(gap) >= view.minInstancePx;
+         2.0 * cells.at[index].largestRadius * (1.0 + kMargin) * pixelsPerMetre(nearest) >= view.minInstancePx;
 }
 
 void main() {

@@ -20,13 +20,17 @@ struct Usage {
   float triangles;
 };
 
+uint capacityOf(uint queue) {
+  if (queue == VGEO_LIST_RUNS) return view.maxRuns;
+  return queue == VGEO_LIST_CANDIDATES || queue == VGEO_LIST_CANDIDATES + VGEO_ROUND_LISTS ? view.maxCandidates
+                                                                                           : view.maxNodes;
+}
+
 Usage measureUsage() {
   float hidden = 1.0;
   float queues = 0.0;
-  for (uint pass = 0u; pass <= VGEO_MAX_TREE_PASSES; ++pass) {
-    bool nodes = pass < VGEO_MAX_TREE_PASSES;
-    float share = float(state.lists[nodes ? VGEO_LIST_NODES + pass : VGEO_LIST_CANDIDATES].count) /
-                  float(nodes ? view.maxNodes : view.maxCandidates);
+  for (uint list = VGEO_LIST_NODES; list < VGEO_LIST_COUNT; ++list) {
+    float share = float(state.lists[list].count) / float(capacityOf(list));
     queues = max(queues, share * hidden);
     hidden *= max(share, 1.0);
   }

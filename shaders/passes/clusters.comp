@@ -1,32 +1,51 @@
 #version 460
 // One thread a candidate: the level test, the frustum and occlusion. All close calls about levels are made here.
+// A source cluster of an assembly goes to the parts pass, and any other into the cut.
 #include "append.glsl"
 
 layout(local_size_x = VGEO_PASS_THREADS) in;
 
-bool isSelected(uvec2 candidate, out VgeoVisible visible, out float parentErrorPx) {
+struct Choice {
+  VgeoVisible visible;
+  uvec2 part;
+  float parentErrorPx;
+  uint parts;  // As in VgeoMesh::runs. If it is not 0, these are drawn and the cluster is not.
+};
+
+bool isSelected(uvec2 candidate, out Choice choice) {
   Placed placed = loadPlaced(candidate.x);
   uvec2 header = headerOf(placed, candidate.y);
   float ownErrorPx;
+  float parentErrorPx;
   uint firstStep = stepOf(placed, VGEO_LOAD(header, VGEO_CLUSTER_PRODUCER), ownErrorPx);
-  uint endStep = stepOf(placed, VGEO_LOAD(header, VGEO_CLUSTER_GROUP), parentErrorPx);
+  uint endStep = min(stepOf(placed, VGEO_LOAD(header, VGEO_CLUSTER_GROUP), parentErrorPx), placed.endStep);
   if (firstStep >= endStep) return false;
   vec4 sphere = placeSphere(placed, uintBitsToFloat(VGEO_LOAD4(header, VGEO_CLUSTER_CULL_SPHERE)));
   if (!isInView(sphere) || isOccluded(sphere)) return false;
-  visible = makeVisible(placed, header, firstStep, endStep);
+  choice = Choice(makeVisible(placed, header, firstStep, endStep), placed.part,
+                  min(parentErrorPx, placed.parentErrorPx), 0u);
+  if (isAssembly(placed)) choice.parts = VGEO_LOAD(meshOf(placed).runs, candidate.y);
   return true;
+}
+
+void putRun(uint place, Choice choice) {
+  if (place >= view.maxRuns) return;
+  uint endStep = (choice.visible.bits >> 8) & 0xffu;
+  Runs(view.runs).at[place] = VgeoRun(choice.visible.instance, choice.parts, endStep, choice.parentErrorPx);
 }
 
 void main() {
   startAppending();
-  uint count = min(state.lists[VGEO_LIST_CANDIDATES].count, view.maxCandidates);
+  uint count = min(state.lists[roundList(VGEO_LIST_CANDIDATES)].count, view.maxCandidates);
   uint stride = gl_NumWorkGroups.x * VGEO_PASS_THREADS;
   for (uint base = gl_WorkGroupID.x * VGEO_PASS_THREADS; base < count; base += stride) {
-    VgeoVisible visible;
-    float parentErrorPx;
-    bool selected = base + lane < count && isSelected(Pairs(view.candidates).at[base + lane], visible, parentErrorPx);
-    uint place = reserve(uvec3(0u, 0u, selected ? 1u : 0u), 0u).z;
-    if (selected) putSelected(place, visible, parentErrorPx);
+    Choice choice;
+    bool selected = base + lane < count && isSelected(Pairs(view.candidates).at[base + lane], choice);
+    bool isRun = selected && choice.parts != 0u;
+    bool drawn = selected && !isRun;
+    uvec4 places = reserve(uvec4(0u, 0u, drawn ? 1u : 0u, isRun ? 1u : 0u), 0u);
+    if (drawn) putSelected(places.z, choice.visible, choice.part, choice.parentErrorPx);
+    if (isRun) putRun(places.w, choice);
   }
   finishAppending();
 }

@@ -1,23 +1,7 @@
 // The tests that all passes of selection share. Spheres are relative to the camera's eye.
-#include "pass.glsl"
+#include "placed.glsl"
 
-struct Placed {
-  uint slot;
-  VgeoRows rows;
-  float stretch;
-  float paddingMetres;
-  uint mirrored;
-  uvec2 mesh;
-};
-
-Placed loadPlaced(uint slot) {
-  Instances instances = Instances(view.instances);
-  return Placed(slot, vgeoLoadTransform(push.viewAddress, slot * VGEO_INSTANCE_WORDS),
-                instances.at[slot].transform.stretch, instances.at[slot].paddingMetres, instances.at[slot].mirrored,
-                instances.at[slot].mesh);
-}
-
-#define meshOf(placed) Mesh(placed.mesh).m
+const float kFarthestMetres = 1e24;
 
 vec4 placeSphere(Placed placed, vec4 sphere) {
   return vec4(vgeoApply(placed.rows, sphere.xyz), sphere.w * placed.stretch + placed.paddingMetres);
@@ -115,10 +99,26 @@ float widthPx(vec4 sphere) { return 2.0 * sphere.w * pixelsPerMetre(levelDistanc
 
 bool passesMask(uint slot) { return (Instances(view.instances).at[slot].mask & view.mask) != 0u; }
 
-// All that keeps a whole instance out of a view, but for its mask and occlusion.
+// The width of the whole instance that a slot belongs to. A placement that was moved out of it may be wider.
+float instanceWidthPx(Placed placed, vec4 sphere) {
+  vec4 whole = instanceOf(placed).whole;
+  if (whole.w == 0.0) return widthPx(sphere);
+  return max(widthPx(sphere), widthPx(whole + vec4(placed.rows.x.w, placed.rows.y.w, placed.rows.z.w, 0.0)));
+}
+
+bool isMeshInView(Placed placed, vec4 sphere) {
+  return isInView(sphere) && levelDistance(sphere.xyz) - sphere.w <= meshOf(placed).drawDistance;
+}
+
+// All that keeps a slot out of a view, but for its mask and occlusion.
 bool isInstanceInView(Placed placed, vec4 sphere) {
-  return meshOf(placed).levelCount != 0u && isInView(sphere) && widthPx(sphere) >= view.minInstancePx &&
-         levelDistance(sphere.xyz) - sphere.w <= meshOf(placed).drawDistance;
+  return meshOf(placed).levelCount != 0u && isMeshInView(placed, sphere) &&
+         instanceWidthPx(placed, sphere) >= view.minInstancePx;
+}
+
+// Likewise for a part of a slot that is in view. A file may place one beyond what floats hold, which is never drawn.
+bool isPartInView(Placed placed, vec4 sphere) {
+  return dot(abs(sphere), vec4(1.0)) < kFarthestMetres && isMeshInView(placed, sphere);
 }
 
 // Whether selection must look inside a node or a group, and at what error in pixels.
@@ -166,11 +166,13 @@ uint stepOf(Placed placed, uint group, out float errorPx) {
 VgeoVisible makeVisible(Placed placed, uvec2 header, uint firstStep, uint endStep) {
   uint counts = VGEO_LOAD(header, VGEO_CLUSTER_COUNTS);
   VgeoMaterial material = Materials(meshOf(placed).materials).at[VGEO_LOAD(header, VGEO_CLUSTER_MATERIAL)];
-  bool standIn = ((counts >> 24) & VGEO_CLUSTER_IS_BAKED) != 0u;
-  bool dithered = standIn || firstStep != 0u || endStep != VGEO_BLEND_STEPS;
+  bool seeThrough =
+      ((counts >> 24) & VGEO_CLUSTER_IS_BAKED) != 0u && (material.bits & VGEO_VISIBLE_OPAQUE_STAND_IN) == 0u;
+  bool dithered = seeThrough || firstStep != 0u || endStep != VGEO_BLEND_STEPS;
   uint bits = firstStep | (endStep << 8) | ((counts & 0xffu) << 16) | (material.bits & 0xff000000u) |
-              (placed.mirrored != 0u ? VGEO_VISIBLE_MIRRORED : 0u) | (dithered ? VGEO_VISIBLE_DITHERED : 0u);
-  if (((counts >> 24) & (VGEO_CLUSTER_IS_BAKED | VGEO_CLUSTER_IS_LOOSE)) != 0u || placed.paddingMetres > 0.0) {
+              (placed.mirrored ? VGEO_VISIBLE_MIRRORED : 0u) | (dithered ? VGEO_VISIBLE_DITHERED : 0u) |
+              (isPart(placed) ? VGEO_VISIBLE_PART : 0u) | (isAssembly(placed) ? VGEO_VISIBLE_ASSEMBLY : 0u);
+  if (((counts >> 24) & VGEO_CLUSTER_IS_LOOSE) != 0u || placed.paddingMetres > 0.0) {
     bits &= ~VGEO_VISIBLE_OCCLUDES;
   }
   uint draw = (material.bits & 0xffu) * 2u + (dithered ? 1u : 0u);

@@ -17,16 +17,24 @@ bool isWide(vec4 sphere) {
   return 2.0 * sphere.w * view.ownScale >= kNarrowestPx * vgeoApplyRow(view.rasterRows[3], sphere.xyz);
 }
 
+// Turns a slot into one of its parts. False if that is out of view.
+bool enterDrawnPart(inout Placed placed, uvec2 part) {
+  placed.endStep = stepOf(placed, Part(part).p.group, placed.parentErrorPx);
+  enterPart(placed, part);
+  return isPartInView(placed, placeSphere(placed, meshOf(placed).cullBounds));
+}
+
 // What last frame named is still in memory: nothing is used again in the frame after it was freed.
-bool occludes(inout VgeoVisible visible) {
+bool occludes(inout VgeoVisible visible, uvec2 part) {
   if ((visible.bits & VGEO_VISIBLE_OCCLUDES) == 0u || !passesMask(visible.instance)) return false;
-  Placed placed = loadPlaced(visible.instance);
+  Placed placed = loadSlot(visible.instance);
   if (!isInstanceInView(placed, placeSphere(placed, meshOf(placed).cullBounds))) return false;
+  if (part != uvec2(0u) && !enterDrawnPart(placed, part)) return false;
   uvec2 header = visible.header;
   float ownErrorPx;
   float parentErrorPx;
   stepOf(placed, VGEO_LOAD(header, VGEO_CLUSTER_PRODUCER), ownErrorPx);
-  uint endStep = stepOf(placed, VGEO_LOAD(header, VGEO_CLUSTER_GROUP), parentErrorPx);
+  uint endStep = min(stepOf(placed, VGEO_LOAD(header, VGEO_CLUSTER_GROUP), parentErrorPx), placed.endStep);
   // By its true error: a cluster that only stands in for an absent group could hide that group from streaming.
   if (blendStep(ownErrorPx) >= endStep) return false;
   visible = makeVisible(placed, header, 0u, VGEO_BLEND_STEPS);
@@ -42,10 +50,12 @@ void main() {
   uint stride = gl_NumWorkGroups.x * VGEO_PASS_THREADS;
   for (uint base = gl_WorkGroupID.x * VGEO_PASS_THREADS; base < count; base += stride) {
     VgeoVisible visible;
+    uvec2 part = uvec2(0u);
     uint place = VGEO_NONE;
     if (base + lane < count) {
       visible = Visibles(view.visible).at[base + lane];
-      if (occludes(visible)) place = atomicAdd(keptCount, 1u);
+      if ((visible.bits & VGEO_VISIBLE_PART) != 0u) part = partsOf(view.visible).at[base + lane];
+      if (occludes(visible, part)) place = atomicAdd(keptCount, 1u);
     }
     barrier();
     if (lane == 0u && keptCount != 0u) {
@@ -54,6 +64,9 @@ void main() {
       keptCount = 0u;
     }
     barrier();
-    if (place != VGEO_NONE) Visibles(view.selected).at[keptStart + place] = visible;
+    if (place != VGEO_NONE) {
+      Visibles(view.selected).at[keptStart + place] = visible;
+      if (part != uvec2(0u)) partsOf(view.selected).at[keptStart + place] = part;
+    }
   }
 }

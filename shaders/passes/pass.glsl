@@ -20,6 +20,9 @@ const float kMargin = 1e-3;
 
 const VgeoList kEmptyList = VgeoList(0u, 1u, 1u, 0u);
 
+// For each of a list's clusters that has VGEO_VISIBLE_PART, the address of its part.
+#define partsOf(list) Pairs(offsetAddress(list, view.partsWord * 4u))
+
 // Histograms have four bins an octave, from 2^-16 to 2^16 pixels.
 uint binOf(float px) { return uint(clamp(log2(max(px, 1e-30)) * 4.0 + 64.0, 0.0, float(VGEO_HISTOGRAM_BINS - 1u))); }
 float binStartPx(uint bin) { return exp2((float(bin) - 64.0) / 4.0); }

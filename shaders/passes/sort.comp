@@ -34,7 +34,10 @@ void main() {
     barrier();
     if (present) {
       visible.firstIndex = (triangles[visible.draw] + firstTriangle) * 3u;
-      Visibles(view.visible).at[slots[visible.draw] + slot] = visible;
+      slot += slots[visible.draw];
+      Visibles(view.visible).at[slot] = visible;
+      if ((visible.bits & VGEO_VISIBLE_PART) != 0u)
+        partsOf(view.visible).at[slot] = partsOf(view.selected).at[base + lane];
     }
     barrier();
   }

@@ -10,10 +10,12 @@ READ_ONLY(16) Instances { VgeoInstance at[]; };
 READ_ONLY(16) Cells { VgeoCell at[]; };
 READ_ONLY(16) Mesh { VgeoMesh m; };
 READ_ONLY(16) Levels { VgeoLevel at[]; };
+READ_ONLY(16) Part { VgeoPart p; };
 READ_ONLY(8) Materials { VgeoMaterial at[]; };
 WRITABLE(16) State { VgeoState s; };
 WRITABLE(16) Nodes { VgeoNode at[]; };
 WRITABLE(16) Visibles { VgeoVisible at[]; };
+WRITABLE(16) Runs { VgeoRun at[]; };
 WRITABLE(4) Words { uint at[]; };
 WRITABLE(8) Pairs { uvec2 at[]; };
 WRITABLE(16) Wants {

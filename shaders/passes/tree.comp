@@ -1,6 +1,6 @@
 #version 460
 // 64 threads a node of a group tree, one for each grandchild, which halves the number of passes. Open nodes go to the
-// next pass, and the clusters of open groups to the cluster pass. The argument counts the passes.
+// next pass, and the clusters of open groups to the cluster pass.
 #include "append.glsl"
 
 layout(local_size_x = VGEO_PASS_THREADS) in;
@@ -34,8 +34,8 @@ uvec3 visit(uvec2 item, out uint first) {
 
 void main() {
   startAppending();
-  uint treePass = push.argument;
-  uint count = min(state.lists[VGEO_LIST_NODES + treePass].count, view.maxNodes);
+  uint treePass = push.argument % VGEO_ROUND_LISTS;
+  uint count = min(state.lists[roundList(VGEO_LIST_NODES + treePass)].count, view.maxNodes);
   for (uint base = gl_WorkGroupID.x * kNodesPerGroup; base < count; base += gl_NumWorkGroups.x * kNodesPerGroup) {
     uvec2 item = uvec2(0u);
     uvec3 counts = uvec3(0u);
@@ -44,7 +44,7 @@ void main() {
       item = Pairs(view.nodes).at[nodeListStart(treePass) + base + lane / 64u];
       counts = visit(item, first);
     }
-    uvec3 places = reserve(counts, treePass + 1u);
+    uvec4 places = reserve(uvec4(counts, 0u), treePass + 1u);
     if (counts.x != 0u) putNode(treePass + 1u, places.x, item.x, first);
     putCandidates(places.y, item.x, first, counts.y);
   }

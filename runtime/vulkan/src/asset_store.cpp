@@ -1,7 +1,6 @@
 #include "asset_store.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace vgeo {
 namespace {
@@ -9,128 +8,6 @@ namespace {
 /// The pool is split into buffers of this size, half of what every device allows.
 constexpr uint64_t kPoolBufferBytes = uint64_t{512} << 20;
 static_assert(kPoolBufferBytes % VGEO_PAGE_BYTES == 0);
-/// A cluster's entry holds its page above its slot.
-constexpr uint32_t kSlotBits = 8;
-static_assert(VGEO_MAX_PAGE_CLUSTERS <= 1U << kSlotBits);
-static_assert(sizeof(VgeoMesh) == 112 && sizeof(VgeoLevel) == 48 && sizeof(VgeoNode) == 48);
-static_assert(VGEO_BLEND_STEPS == kBlendSteps && VGEO_FAST_PATH_CLUSTERS == kFastPathMaxClusters);
-static_assert(2 * VGEO_MAX_TREE_PASSES >= kMaxTreeDepth, "the passes must reach the leaves of every valid tree");
-
-Float4 toFloats(const Sphere& sphere) { return {sphere.centre[0], sphere.centre[1], sphere.centre[2], sphere.radius}; }
-
-TableLayout layOut(const Asset& asset) {
-  uint64_t end = asset.meshes.size() * sizeof(VgeoMesh);
-  const auto next = [&](uint64_t bytes) { return std::exchange(end, alignUp(end + bytes, 16)); };
-  return {.levels = next(asset.levels.size() * sizeof(VgeoLevel)),
-          .groups = next(asset.groups.size() * sizeof(VgeoNode)),
-          .nodes = next(asset.nodes.size() * sizeof(VgeoNode)),
-          .clusters = next(asset.clusters.size() * sizeof(uint32_t)),
-          .pages = next(asset.pages.size() * sizeof(VkDeviceAddress)),
-          .materials = next(asset.materials.size() * sizeof(VgeoMaterial)),
-          .end = end};
-}
-
-/// Children come after their parents, so one pass from the end finds every height.
-uint32_t countTreePasses(const Asset& asset) {
-  std::vector<uint32_t> heights(asset.nodes.size(), 1);
-  uint32_t tallest = 0;
-  for (size_t index = asset.nodes.size(); index-- > 0;) {
-    const Node& node = asset.nodes[index];
-    for (uint32_t child = node.children.first; !node.leaf && child < node.children.end(); ++child) {
-      heights[index] = std::max(heights[index], heights[child] + 1);
-    }
-    tallest = std::max(tallest, heights[index]);
-  }
-  return (tallest + 1) / 2;
-}
-
-/// The format allows more than the passes' fields do. No cooked file comes near.
-Status checkLimits(const AssetReader& reader) {
-  const Asset& asset = reader.asset();
-  const auto refuse = [&](const char* what) {
-    return Error{ErrorCode::Unsupported, reader.source().name() + ": " + what + " for the runtime; cook it again"};
-  };
-  if (asset.pages.size() > 1U << (32 - kSlotBits)) return refuse("it has too many pages");
-  const auto isHuge = [](const Group& group) { return group.clusters.count > VGEO_NODE_COUNT_MASK; };
-  if (std::ranges::any_of(asset.groups, isHuge)) return refuse("a group has too many clusters");
-  return {};
-}
-
-uint32_t groupBits(const Asset& asset, const Group& group, bool resident) {
-  const bool pinned = pagesOf(asset, group).end() <= asset.rootPageCount;
-  return group.clusters.count | (resident ? VGEO_GROUP_RESIDENT : 0) | (pinned ? VGEO_GROUP_PINNED : 0);
-}
-
-VgeoMaterial describeMaterial(const Material& material, const MaterialBinding& binding) {
-  const bool occludes = binding.occludes && material.alphaMode == AlphaMode::Opaque;
-  return {binding.id, binding.bucket | (material.doubleSided ? VGEO_VISIBLE_DOUBLE_SIDED : 0) |
-                          (occludes ? VGEO_VISIBLE_OCCLUDES : 0)};
-}
-
-VgeoMesh describeMesh(const LoadedAsset& loaded, const Mesh& mesh) {
-  const VkDeviceAddress start = loaded.tables.region.address;
-  return {.lodBounds = toFloats(mesh.lodBounds),
-          .cullBounds = toFloats(mesh.cullBounds),
-          .levels = start + loaded.layout.levels + uint64_t{mesh.levels.first} * sizeof(VgeoLevel),
-          .groups = start + loaded.layout.groups,
-          .nodes = start + loaded.layout.nodes,
-          .clusters = start + loaded.layout.clusters,
-          .pages = start + loaded.layout.pages,
-          .materials = start + loaded.layout.materials,
-          .drawDistance = std::numeric_limits<float>::max(),
-          .assetIndex = loaded.id.index,
-          .assetGeneration = loaded.id.generation};
-}
-
-VgeoLevel describeLevel(const Level& level, float reachError) {
-  return {.firstGroup = level.groups.first,
-          .endGroup = level.groups.end(),
-          .firstCluster = level.clusters.first,
-          .endCluster = level.clusters.end(),
-          .minOwnError = level.minOwnError,
-          .maxOwnError = level.maxOwnError,
-          .minParentError = level.minParentError,
-          .maxParentError = level.maxParentError,
-          .reachError = reachError,
-          .treeRoot = level.treeRoot,
-          .triangles = static_cast<uint32_t>(std::min<uint64_t>(level.triangles, kNone))};
-}
-
-/// With every group absent.
-std::vector<std::byte> buildTables(const LoadedAsset& loaded) {
-  const Asset& asset = loaded.reader->asset();
-  const TableLayout& layout = loaded.layout;
-  std::vector<std::byte> bytes(layout.end);
-  const auto put = [&](uint64_t table, size_t index, const auto& value) {
-    std::memcpy(&bytes[table + index * sizeof(value)], &value, sizeof(value));
-  };
-  for (size_t i = 0; i < asset.meshes.size(); ++i) {
-    put(0, i, loaded.meshes[i]);
-    float reachError = 0;
-    for (uint32_t level = asset.meshes[i].levels.first; level < asset.meshes[i].levels.end(); ++level) {
-      reachError = std::max(reachError, asset.levels[level].maxParentError);
-      put(layout.levels, level, describeLevel(asset.levels[level], reachError));
-    }
-  }
-  for (size_t i = 0; i < asset.groups.size(); ++i) {
-    const Group& group = asset.groups[i];
-    put(layout.groups, i,
-        VgeoNode{toFloats(group.lodBounds), toFloats(group.cullBounds), group.error, group.clusters.first,
-                 groupBits(asset, group, false)});
-  }
-  for (size_t i = 0; i < asset.nodes.size(); ++i) {
-    const Node& node = asset.nodes[i];
-    put(layout.nodes, i,
-        VgeoNode{toFloats(node.lodBounds), toFloats(node.cullBounds), node.maxError, node.children.first,
-                 node.children.count | (node.leaf ? VGEO_NODE_LEAF : 0)});
-  }
-  for (uint32_t page = 0; page < asset.pages.size(); ++page) {
-    uint32_t entry = page << kSlotBits;
-    for (const uint32_t cluster : loaded.reader->clustersOf(page)) put(layout.clusters, cluster, entry++);
-  }
-  for (size_t i = 0; i < asset.materials.size(); ++i) put(layout.materials, i, loaded.materials[i]);
-  return bytes;
-}
 
 /// Patches each listed record once, and clears the list.
 template <class Record>
@@ -161,31 +38,42 @@ LoadedAsset& AssetStore::add(AssetId id) {
   return assets_[id.index] = {.id = id};
 }
 
-Status AssetStore::open(LoadedAsset& loaded) {
-  std::shared_ptr<const AssetReader> reader = streamer_.reader(loaded.id);
+void AssetStore::addAssembly(AssetId id, AssetId owner) {
+  add(id).owner = owner;
+  assets_[owner.index].assembly = id;
+}
+
+Status AssetStore::open(AssetId id) {
+  std::shared_ptr<const AssetReader> reader = streamer_.reader(id);
   if (!reader) return {};
-  const Asset& asset = reader->asset();
-  loaded.treePasses = countTreePasses(asset);
+  LoadedAsset& loaded = edit(id);
+  loaded.treePasses = countTreePasses(reader->asset());
   VGEO_TRY(checkLimits(*reader));
-  loaded.layout = layOut(asset);
+  loaded.layout = layOut(reader->asset(), ownerOf(loaded));
   if (const Status status = keep(heap_.allocate(loaded.layout.end), loaded.tables); !status) {
     return Error{status.error().code, reader->source().name() + ": no room for its tables: " + status.error().message};
   }
-  for (const Mesh& mesh : asset.meshes) loaded.meshes.push_back(describeMesh(loaded, mesh));
-  for (uint32_t i = 0; i < asset.materials.size(); ++i) {
-    loaded.materials.push_back(describeMaterial(asset.materials[i], {.id = i}));
-  }
   loaded.reader = std::move(reader);
+  describeAsset(loaded, ownerOf(loaded));
   loaded.newTables = true;
-  edited_.push_back(loaded.id.index);
-  ++assetsByTreePasses_[loaded.treePasses];
+  ++allAssets_[loaded.treePasses];
+  if (loaded.hasAssembly()) ++assetsWithParts_[loaded.treePasses];
   return {};
+}
+
+Status AssetStore::openWithAssembly(AssetId id) {
+  VGEO_TRY(open(id));
+  if (!assets_[id.index].hasAssembly()) return {};
+  const Result<AssetId> assembly = streamer_.load(assets_[id.index].reader->assemblySource());
+  VGEO_TRY(assembly);
+  addAssembly(*assembly, id);
+  return open(*assembly);
 }
 
 Result<AssetId> AssetStore::load(std::shared_ptr<ByteSource> source) {
   const Result<AssetId> id = streamer_.load(std::move(source));
   VGEO_TRY(id);
-  const Status opened = open(add(*id));
+  const Status opened = openWithAssembly(add(*id).id);
   if (opened) return *id;
   unload(*id);
   return opened.error();
@@ -193,50 +81,78 @@ Result<AssetId> AssetStore::load(std::shared_ptr<ByteSource> source) {
 
 AssetId AssetStore::loadAsync(Streamer::SourceOpener open) { return add(streamer_.loadAsync(std::move(open))).id; }
 
-void AssetStore::unload(AssetId id) {
-  if (id.index >= assets_.size() || assets_[id.index].id != id) return;
+void AssetStore::release(AssetId id) {
   LoadedAsset& loaded = assets_[id.index];
-  if (loaded.reader) --assetsByTreePasses_[loaded.treePasses];
+  if (loaded.reader) --allAssets_[loaded.treePasses];
+  if (loaded.hasAssembly()) --assetsWithParts_[loaded.treePasses];
   context_.retire(loaded.tables.owner);
   loaded = {};
   streamer_.unload(id);
 }
 
+void AssetStore::unload(AssetId id) {
+  if (!isHosts(id)) return;
+  if (const AssetId assembly = assets_[id.index].assembly; assembly.index != kNone) release(assembly);
+  release(id);
+}
+
+bool AssetStore::isHosts(AssetId id) const {
+  return id.index < assets_.size() && assets_[id.index].id == id && !assets_[id.index].isAssembly();
+}
+
+bool AssetStore::hasTables(AssetId id) const {
+  return id.index < assets_.size() && assets_[id.index].id == id && assets_[id.index].reader != nullptr;
+}
+
+const LoadedAsset* AssetStore::ownerOf(const LoadedAsset& loaded) const {
+  return loaded.isAssembly() ? &assets_[loaded.owner.index] : nullptr;
+}
+
 AssetState AssetStore::state(AssetId id) const {
-  const bool refused = id.index < assets_.size() && assets_[id.index].id == id && assets_[id.index].refused;
-  return refused ? AssetState::Failed : streamer_.state(id);
+  if (!isHosts(id)) return AssetState::Unloaded;
+  const LoadedAsset& loaded = assets_[id.index];
+  if (loaded.refused) return AssetState::Failed;
+  const AssetState own = streamer_.state(id);
+  static_assert(AssetState::Opening < AssetState::Opened && AssetState::Opened < AssetState::Ready);
+  return loaded.hasAssembly() ? std::min(own, streamer_.state(loaded.assembly)) : own;
 }
 
 const LoadedAsset* AssetStore::find(AssetId id) const {
-  if (id.index >= assets_.size()) return nullptr;
+  if (!isHosts(id)) return nullptr;
   const LoadedAsset& loaded = assets_[id.index];
-  return loaded.id == id && loaded.reader && !loaded.refused ? &loaded : nullptr;
+  return loaded.reader && !loaded.refused && (!loaded.hasAssembly() || hasTables(loaded.assembly)) ? &loaded : nullptr;
 }
 
-LoadedAsset* AssetStore::edit(AssetId id) {
-  if (find(id) == nullptr) return nullptr;
+LoadedAsset& AssetStore::edit(AssetId id) {
   edited_.push_back(id.index);
-  return &assets_[id.index];
+  return assets_[id.index];
 }
 
 Status AssetStore::bindMaterial(AssetId id, uint32_t material, const MaterialBinding& binding) {
-  LoadedAsset* loaded = edit(id);
-  if (loaded == nullptr) return invalid("bindMaterial: the asset is not open");
-  if (material >= loaded->materials.size()) return invalid("bindMaterial: the asset has no such material");
+  if (find(id) == nullptr) return invalid("bindMaterial: the asset is not open");
+  LoadedAsset& loaded = edit(id);
+  if (material >= loaded.materials.size()) return invalid("bindMaterial: the asset has no such material");
   if (binding.bucket >= context_.options.bucketCount)
     return invalid("bindMaterial: the bucket is not below bucketCount");
-  loaded->materials[material] = describeMaterial(loaded->reader->asset().materials[material], binding);
-  loaded->editedMaterials.push_back(material);
+  loaded.materials[material] = describeMaterial(loaded.reader->asset().materials[material], binding);
+  loaded.editedMaterials.push_back(material);
   return {};
 }
 
 Status AssetStore::setDrawDistance(AssetId id, uint32_t mesh, float metres) {
-  LoadedAsset* loaded = edit(id);
-  if (loaded == nullptr) return invalid("setDrawDistance: the asset is not open");
-  if (mesh >= loaded->meshes.size()) return invalid("setDrawDistance: the asset has no such mesh");
+  if (find(id) == nullptr) return invalid("setDrawDistance: the asset is not open");
+  LoadedAsset& loaded = edit(id);
+  if (mesh >= loaded.meshes.size()) return invalid("setDrawDistance: the asset has no such mesh");
   if (!(metres >= 0)) return invalid("setDrawDistance: the distance must not be negative");
-  loaded->meshes[mesh].drawDistance = std::min(metres, std::numeric_limits<float>::max());
-  loaded->editedMeshes.push_back(mesh);
+  loaded.meshes[mesh].drawDistance = std::min(metres, std::numeric_limits<float>::max());
+  loaded.editedMeshes.push_back(mesh);
+  if (!loaded.hasAssembly()) return {};
+
+  float longest = 0;
+  for (const uint32_t part : loaded.partMeshes) longest = std::max(longest, loaded.meshes[part].drawDistance);
+  LoadedAsset& assembly = edit(loaded.assembly);
+  assembly.meshes[0].drawDistance = longest;
+  assembly.editedMeshes.push_back(0);
   return {};
 }
 
@@ -258,43 +174,58 @@ void AssetStore::want(const VgeoWantCounts& counts, std::span<const VgeoWant> wa
 }
 
 Status AssetStore::uploadPage(const StreamingUpdate::Upload& page, Uploader& uploader) {
-  const LoadedAsset* loaded = find(page.asset);
-  if (loaded == nullptr) return {};
+  if (!hasTables(page.asset)) return {};
+  const LoadedAsset& loaded = assets_[page.asset.index];
   const Buffer& buffer = pool_[page.poolOffset / kPoolBufferBytes];
   const uint64_t offset = page.poolOffset % kPoolBufferBytes;
   const Region region{buffer.handle, offset, buffer.address + offset};
-  uploader.patchValue(loaded->meshes[0].pages + uint64_t{page.page} * sizeof(VkDeviceAddress), region.address);
+  uploader.patchValue(loaded.meshes[0].pages + uint64_t{page.page} * sizeof(VkDeviceAddress), region.address);
   return uploader.copy(region, std::as_bytes(std::span(page.words)));
+}
+
+/// An asset and its assembly appear in the same frame, since each alone would have holes.
+void AssetStore::showIfReady(AssetId id) {
+  if (state(id) != AssetState::Ready) return;
+  for (const AssetId shown : {id, assets_[id.index].assembly}) {
+    if (!hasTables(shown)) continue;
+    LoadedAsset& loaded = edit(shown);
+    for (uint32_t mesh = 0; mesh < loaded.meshes.size(); ++mesh) {
+      loaded.meshes[mesh].levelCount = loaded.reader->asset().meshes[mesh].levels.count;
+      loaded.editedMeshes.push_back(mesh);
+    }
+  }
 }
 
 void AssetStore::applyResidency(const StreamingUpdate& update, Uploader& uploader) {
   for (const StreamingUpdate::GroupChange& change : update.groups) {
-    const LoadedAsset* loaded = find(change.asset);
-    if (loaded == nullptr) continue;
-    const Asset& asset = loaded->reader->asset();
-    uploader.patchValue(loaded->meshes[0].groups + uint64_t{change.group} * sizeof(VgeoNode) + offsetof(VgeoNode, bits),
+    if (!hasTables(change.asset)) continue;
+    const LoadedAsset& loaded = assets_[change.asset.index];
+    const Asset& asset = loaded.reader->asset();
+    uploader.patchValue(loaded.meshes[0].groups + uint64_t{change.group} * sizeof(VgeoNode) + offsetof(VgeoNode, bits),
                         groupBits(asset, asset.groups[change.group], change.resident));
   }
   for (const StreamingUpdate::MeshChange& change : update.meshes) {
-    LoadedAsset* loaded = edit(change.asset);
-    if (loaded == nullptr) continue;
-    const Asset& asset = loaded->reader->asset();
+    if (!hasTables(change.asset)) continue;
+    LoadedAsset& loaded = edit(change.asset);
+    const Asset& asset = loaded.reader->asset();
     const Range levels = asset.meshes[change.mesh].levels;
-    VgeoMesh& mesh = loaded->meshes[change.mesh];
-    mesh.levelCount = change.wholeFromLevel < levels.count ? levels.count : 0;
+    VgeoMesh& mesh = loaded.meshes[change.mesh];
     mesh.wholeFromLevel = change.wholeFromLevel;
     mesh.absentError = -1;
     for (uint32_t level = 0; level < std::min(change.wholeFromLevel, levels.count); ++level) {
       mesh.absentError = std::max(mesh.absentError, asset.levels[levels.first + level].maxParentError);
     }
-    loaded->editedMeshes.push_back(change.mesh);
+    loaded.editedMeshes.push_back(change.mesh);
   }
+  for (const AssetId id : update.ready) showIfReady(assets_[id.index].isAssembly() ? assets_[id.index].owner : id);
 }
 
 Status AssetStore::uploadEdits(Uploader& uploader) {
   for (const uint32_t index : edited_) {
     LoadedAsset& loaded = assets_[index];
-    if (std::exchange(loaded.newTables, false)) VGEO_TRY(uploader.copy(loaded.tables.region, buildTables(loaded)));
+    if (std::exchange(loaded.newTables, false)) {
+      VGEO_TRY(uploader.copy(loaded.tables.region, buildTables(loaded, ownerOf(loaded))));
+    }
     const VkDeviceAddress start = loaded.tables.region.address;
     patchRecords(uploader, start, loaded.meshes, loaded.editedMeshes);
     patchRecords(uploader, start + loaded.layout.materials, loaded.materials, loaded.editedMaterials);
@@ -303,27 +234,41 @@ Status AssetStore::uploadEdits(Uploader& uploader) {
   return {};
 }
 
-Status AssetStore::update(Uploader& uploader) {
-  const StreamingUpdate& update = streamer_.update();
+void AssetStore::adoptOpened(const StreamingUpdate& update) {
+  const auto refuse = [&](AssetId id) {
+    const LoadedAsset& loaded = assets_[id.index];
+    assets_[loaded.isAssembly() ? loaded.owner.index : id.index].refused = true;
+  };
   for (const AssetId id : update.opened) {
-    if (const Status opened = open(assets_[id.index]); !opened) {
-      assets_[id.index].refused = true;
+    if (const Status opened = open(id); !opened) {
+      refuse(id);
       errors_.push_back(opened.error());
+    } else if (assets_[id.index].hasAssembly()) {
+      const std::shared_ptr<ByteSource> source = assets_[id.index].reader->assemblySource();
+      addAssembly(streamer_.loadAsync([source] { return Result<std::shared_ptr<ByteSource>>(source); }), id);
     }
   }
   for (const StreamingUpdate::Failure& failure : update.failures) {
-    if (failure.page == kNone) assets_[failure.asset.index].refused = true;
+    if (failure.page == kNone) refuse(failure.asset);
     errors_.push_back(failure.error);
   }
+}
+
+Status AssetStore::update(Uploader& uploader) {
+  const StreamingUpdate& update = streamer_.update();
+  adoptOpened(update);
   for (const StreamingUpdate::Upload& page : update.uploads) VGEO_TRY(uploadPage(page, uploader));
   applyResidency(update, uploader);
   return uploadEdits(uploader);
 }
 
-uint32_t AssetStore::treePasses() const {
-  uint32_t passes = VGEO_MAX_TREE_PASSES;
-  while (passes > 0 && assetsByTreePasses_[passes] == 0) --passes;
-  return passes;
+TreePasses AssetStore::treePasses() const {
+  const auto most = [](const PassCensus& census) {
+    uint32_t passes = VGEO_MAX_TREE_PASSES;
+    while (passes > 0 && census[passes] == 0) --passes;
+    return passes;
+  };
+  return {most(allAssets_), most(assetsWithParts_)};
 }
 
 }  // namespace vgeo

@@ -3,39 +3,9 @@
 
 #include <utility>
 
-#include "memory.h"
+#include "asset_tables.h"
 
 namespace vgeo {
-
-/// Where an asset's tables lie, in bytes from the first.
-struct TableLayout {
-  uint64_t levels = 0;  ///< The meshes are at 0.
-  uint64_t groups = 0;
-  uint64_t nodes = 0;
-  uint64_t clusters = 0;
-  uint64_t pages = 0;
-  uint64_t materials = 0;
-  uint64_t end = 0;
-};
-
-struct LoadedAsset {
-  AssetId id;
-  std::shared_ptr<const AssetReader> reader;  ///< Null until it has opened, and if it was refused.
-  bool refused = false;
-  TableLayout layout;
-  TableHeap::Block tables;
-  uint32_t treePasses = 0;
-  std::vector<VgeoMesh> meshes;
-  std::vector<VgeoMaterial> materials;
-  // What the GPU has yet to see.
-  bool newTables = false;
-  std::vector<uint32_t> editedMeshes;
-  std::vector<uint32_t> editedMaterials;
-
-  [[nodiscard]] VkDeviceAddress meshAddress(uint32_t mesh) const {
-    return tables.region.address + uint64_t{mesh} * sizeof(VgeoMesh);
-  }
-};
 
 class AssetStore {
  public:
@@ -48,6 +18,10 @@ class AssetStore {
   [[nodiscard]] AssetState state(AssetId id) const;
   /// Null unless the asset is Opened or Ready.
   [[nodiscard]] const LoadedAsset* find(AssetId id) const;
+  /// The asset must come from find, and have one.
+  [[nodiscard]] const LoadedAsset& assemblyOf(const LoadedAsset& loaded) const {
+    return assets_[loaded.assembly.index];
+  }
   Status bindMaterial(AssetId id, uint32_t material, const MaterialBinding& binding);
   Status setDrawDistance(AssetId id, uint32_t mesh, float metres);
 
@@ -56,16 +30,28 @@ class AssetStore {
   /// Once a frame: lets streaming decide, and uploads its pages and all edits.
   Status update(Uploader& uploader);
 
-  /// How many tree passes reach the bottom of every loaded tree.
-  [[nodiscard]] uint32_t treePasses() const;
+  [[nodiscard]] TreePasses treePasses() const;
   Streamer& streamer() { return streamer_; }
   [[nodiscard]] const Streamer& streamer() const { return streamer_; }
   std::vector<Error> takeErrors() { return std::exchange(errors_, {}); }
 
  private:
-  LoadedAsset* edit(AssetId id);
+  /// For each number of tree passes, how many assets need it.
+  using PassCensus = std::array<uint32_t, VGEO_MAX_TREE_PASSES + 1>;
+
+  /// Whether the host was given this handle, and hasn't unloaded it.
+  [[nodiscard]] bool isHosts(AssetId id) const;
+  /// Whether its tables are there. Unlike find, it takes an assembly, and an owner that waits for its assembly.
+  [[nodiscard]] bool hasTables(AssetId id) const;
+  [[nodiscard]] const LoadedAsset* ownerOf(const LoadedAsset& loaded) const;
+  LoadedAsset& edit(AssetId id);
   LoadedAsset& add(AssetId id);
-  Status open(LoadedAsset& asset);
+  void addAssembly(AssetId id, AssetId owner);
+  Status open(AssetId id);
+  Status openWithAssembly(AssetId id);
+  void release(AssetId id);
+  void adoptOpened(const StreamingUpdate& update);
+  void showIfReady(AssetId id);
   Status uploadPage(const StreamingUpdate::Upload& page, Uploader& uploader);
   void applyResidency(const StreamingUpdate& update, Uploader& uploader);
   Status uploadEdits(Uploader& uploader);
@@ -76,7 +62,8 @@ class AssetStore {
   std::vector<Buffer> pool_;
   std::vector<LoadedAsset> assets_;  ///< By AssetId::index.
   std::vector<uint32_t> edited_;     ///< Into assets_, with repeats.
-  std::array<uint32_t, VGEO_MAX_TREE_PASSES + 1> assetsByTreePasses_{};
+  PassCensus allAssets_{};
+  PassCensus assetsWithParts_{};
   std::vector<Error> errors_;
 };
 

@@ -108,7 +108,8 @@ VgeoCell CellMap::describe(uint32_t cell) const {
       lowest[axis] = std::min(lowest[axis], member.centre[axis] - member.radius);
       highest[axis] = std::max(highest[axis], member.centre[axis] + member.radius);
     }
-    described.largestRadius = std::max(described.largestRadius, member.radius);
+    described.largestRadius = std::max({described.largestRadius, member.radius, member.wholeRadius});
+    described.wholeReach = std::max(described.wholeReach, member.wholeReach);
     described.longestDrawDistance = std::max(described.longestDrawDistance, member.drawDistance);
     described.masks |= member.mask;
     described.instances[described.count++] = member.key.second;

@@ -19,6 +19,9 @@ class CellMap {
     float radius = 0;
     float drawDistance = 0;
     uint32_t mask = 0;
+    /// If it is one of several slots of an instance: the radius of them all, and how far they reach from `centre`.
+    float wholeRadius = 0;
+    float wholeReach = 0;
   };
 
   CellMap() : cells_(1), byFirstKey_{{Key{}, 0}} {}

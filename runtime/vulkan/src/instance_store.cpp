@@ -5,51 +5,38 @@
 #include <algorithm>
 #include <cmath>
 
-#include "describe_camera.h"
-
 namespace vgeo {
 namespace {
 
 static_assert(sizeof(VgeoInstance) == VGEO_INSTANCE_WORDS * 4 && offsetof(VgeoInstance, transform) == 0);
 static_assert(offsetof(VgeoInstance, user) == VGEO_INSTANCE_USER * 4);
 static_assert(offsetof(VgeoInstance, movedFrame) == VGEO_INSTANCE_MOVED_FRAME * 4);
+static_assert(offsetof(VgeoInstance, bits) == VGEO_INSTANCE_BITS * 4);
+static_assert(offsetof(VgeoInstance, placement) == VGEO_INSTANCE_PLACEMENT * 4);
 static_assert(offsetof(VgeoInstance, previous) == VGEO_INSTANCE_PREVIOUS * 4);
 
-/// Far beyond any world, and low enough that products of such numbers stay floats.
-constexpr double kLargestValue = 1e12;
-
-bool isInRange(const Transform& transform) {
-  return std::ranges::all_of(transform.rows, [](const auto& row) {
-    return std::ranges::all_of(row, [](double value) { return std::abs(value) <= kLargestValue; });
-  });
-}
-
-Double3 transformPoint(const Transform& transform, const Double3& point) {
-  Double3 moved{};
-  for (size_t r = 0; r < 3; ++r) {
-    const auto& row = transform.rows[r];
-    moved[r] = row[0] * point[0] + row[1] * point[1] + row[2] * point[2] + row[3];
+Status checkPlacing(const LoadedAsset* loaded, const Transform& transform, const InstanceOptions& options) {
+  if (loaded == nullptr) return invalid("place: the asset is not open");
+  const Asset& asset = loaded->reader->asset();
+  const bool whole = options.mesh == kNone;
+  if (whole && asset.placements.empty()) {
+    return invalid("place: " + loaded->reader->source().name() + " places no mesh; name one");
   }
-  return moved;
-}
-
-bool mirrors(const Transform& transform) {
-  const auto& [x, y, z] = transform.rows;
-  return x[0] * (y[1] * z[2] - y[2] * z[1]) + x[1] * (y[2] * z[0] - y[0] * z[2]) + x[2] * (y[0] * z[1] - y[1] * z[0]) <
-         0;
-}
-
-VgeoTransform describeTransform(const Transform& transform, const Double3& meshOrigin) {
-  const SplitPosition translation = split(transformPoint(transform, meshOrigin));
-  VgeoTransform described{.low = translation.low, .stretch = stretchBound(transform)};
-  for (size_t r = 0; r < 3; ++r) {
-    for (size_t c = 0; c < 3; ++c) described.rows[r][c] = static_cast<float>(transform.rows[r][c]);
-    described.rows[r][3] = translation.high[r];
+  if (!whole && options.mesh >= asset.meshes.size()) return invalid("place: the asset has no such mesh");
+  if (!isInRange(transform)) return invalid("place: the transform must be finite, and within 1e12");
+  if (!(options.paddingMetres >= 0) || std::isinf(options.paddingMetres)) {
+    return invalid("place: paddingMetres must be finite and not negative");
   }
-  return described;
+  return {};
 }
 
 }  // namespace
+
+template <class Visit>
+void InstanceStore::forEachSlot(uint32_t first, const Visit& visit) {
+  visit(first);
+  for (const uint32_t index : slots_[first].others) visit(index);
+}
 
 bool InstanceStore::isAlive(InstanceId id) const {
   return id.index < slots_.size() && slots_[id.index].generation == id.generation &&
@@ -72,33 +59,44 @@ InstanceStore::Slot& InstanceStore::edit(uint32_t index) {
   return slot;
 }
 
-void InstanceStore::locate(uint32_t index, const Transform& transform) {
-  Slot& slot = edit(index);
-  const Asset& asset = assets_.find(slot.asset)->reader->asset();
-  const Mesh& mesh = asset.meshes[slot.mesh];
-  const Transform placed =
-      slot.placement == kNone ? transform : compose(transform, asset.placements[slot.placement].transform);
-  slot.gpu.transform = describeTransform(placed, mesh.origin);
-  slot.gpu.mirrored = mirrors(placed) ? 1 : 0;
+const VgeoMesh& InstanceStore::meshOf(const Slot& slot) const {
+  const LoadedAsset& loaded = *assets_.find(slot.asset);
+  return slot.mesh == kNone ? assets_.assemblyOf(loaded).meshes[0] : loaded.meshes[slot.mesh];
+}
 
-  const Float3& centre = mesh.cullBounds.centre;
-  CellMap::Member& member = slot.member;
-  member.centre =
-      transformPoint(placed, {mesh.origin[0] + centre[0], mesh.origin[1] + centre[1], mesh.origin[2] + centre[2]});
-  member.radius = mesh.cullBounds.radius * slot.gpu.transform.stretch + slot.gpu.paddingMetres;
-  // A file may place a mesh beyond what floats hold. It is never drawn, and must not spoil its cell's bounds.
-  if (!(std::abs(member.centre[0]) + std::abs(member.centre[1]) + std::abs(member.centre[2]) + member.radius <
-        kLargestValue * kLargestValue)) {
-    member.centre = {};
-    member.radius = -1;
+void InstanceStore::locate(uint32_t index, uint32_t first) {
+  Slot& slot = edit(index);
+  const LoadedAsset& loaded = *assets_.find(slot.asset);
+  const Asset& asset = loaded.reader->asset();
+  const Mesh& mesh = slot.mesh == kNone ? loaded.reader->assembly()->asset().meshes[0] : asset.meshes[slot.mesh];
+  const Transform& transform = slots_[first].transform;
+  Transform placed = transform;
+  if (slot.gpu.placement != kNone) {
+    placed =
+        compose(transform, slot.movedPlacement ? *slot.movedPlacement : asset.placements[slot.gpu.placement].transform);
   }
-  member.key = CellMap::keyOf(member.centre, index);
+  slot.gpu.transform = describeTransform(placed, mesh.origin);
+  slot.gpu.bits = first | (mirrors(placed) ? VGEO_INSTANCE_MIRRORED : 0);
+
+  FarSphere bounds = placeBounds(mesh, placed, slot.gpu.transform.stretch);
+  bounds.radius += slot.gpu.paddingMetres;
+  const bool drawable = isInRange(bounds);
+  if (!drawable) bounds = {.radius = -1};
+  slot.member = {.key = CellMap::keyOf(bounds.centre, index), .centre = bounds.centre, .radius = bounds.radius};
+  if (slots_[first].others.empty() || !drawable) return;
+
+  const Double3 centre = transformPoint(transform, loaded.bounds.centre);
+  const Double3 origin = transformPoint(placed, mesh.origin);
+  const float radius = loaded.bounds.radius * stretchBound(transform) + slot.gpu.paddingMetres;
+  for (size_t axis = 0; axis < 3; ++axis) slot.gpu.whole[axis] = static_cast<float>(centre[axis] - origin[axis]);
+  slot.gpu.whole[3] = slot.member.wholeRadius = radius;
+  slot.member.wholeReach = static_cast<float>(distanceBetween(centre, bounds.centre)) + radius;
 }
 
 void InstanceStore::refreshMember(uint32_t index, const CellMap::Key& oldKey) {
   Slot& slot = edit(index);
-  slot.gpu.mask = slot.member.mask = slot.hidden || slot.member.radius < 0 ? 0 : slot.mask;
-  slot.member.drawDistance = assets_.find(slot.asset)->meshes[slot.mesh].drawDistance;
+  slot.gpu.mask = slot.member.mask = slot.hidden || slot.placementHidden || slot.member.radius < 0 ? 0 : slot.mask;
+  slot.member.drawDistance = meshOf(slot).drawDistance;
   if (oldKey.second == kNone) {
     cells_.insert(slot.member);
   } else {
@@ -106,79 +104,125 @@ void InstanceStore::refreshMember(uint32_t index, const CellMap::Key& oldKey) {
   }
 }
 
+void InstanceStore::refreshMember(uint32_t index) { refreshMember(index, CellMap::Key(slots_[index].member.key)); }
+
+void InstanceStore::relocate(uint32_t index, uint32_t first) {
+  const auto nextFrame = static_cast<uint32_t>(context_.frame() + 1);
+  Slot& slot = slots_[index];
+  if (slot.uploaded && std::exchange(slot.gpu.movedFrame, nextFrame) != nextFrame) {
+    slot.gpu.previous = slot.gpu.transform;
+  }
+  const CellMap::Key oldKey = slot.member.key;
+  locate(index, first);
+  refreshMember(index, oldKey);
+}
+
+uint32_t InstanceStore::addSlot(const LoadedAsset& loaded, uint32_t placement, const InstanceOptions& options) {
+  const uint32_t mesh = placement == kNone ? options.mesh : loaded.reader->asset().placements[placement].mesh;
+  const uint32_t index = takeSlot();
+  Slot& slot = slots_[index];
+  slot = {.gpu = {.mesh = mesh == kNone ? assets_.assemblyOf(loaded).meshAddress(0) : loaded.meshAddress(mesh),
+                  .user = options.user,
+                  .paddingMetres = options.paddingMetres,
+                  .placement = placement},
+          .asset = loaded.id,
+          .mesh = mesh,
+          .generation = slot.generation,
+          .mask = options.mask};
+  return index;
+}
+
 Result<InstanceId> InstanceStore::place(AssetId assetId, const Transform& transform, const InstanceOptions& options) {
   const LoadedAsset* loaded = assets_.find(assetId);
-  if (loaded == nullptr) return invalid("place: the asset is not open");
-  const Asset& asset = loaded->reader->asset();
+  VGEO_TRY(checkPlacing(loaded, transform, options));
   const bool whole = options.mesh == kNone;
-  const size_t count = whole ? asset.placements.size() : 1;
-  if (count == 0) return invalid("place: " + loaded->reader->source().name() + " places no mesh; name one");
-  if (!whole && options.mesh >= asset.meshes.size()) return invalid("place: the asset has no such mesh");
-  if (!isInRange(transform)) return invalid("place: the transform must be finite, and within 1e12");
-  if (!(options.paddingMetres >= 0) || std::isinf(options.paddingMetres)) {
-    return invalid("place: paddingMetres must be finite and not negative");
-  }
-  if (slots_.size() + count > context_.maxBufferBytes / sizeof(VgeoInstance) + unused_.size()) {
+  const bool assembled = whole && options.useAssembly && loaded->hasAssembly();
+  const auto placedMeshes = static_cast<uint32_t>(whole ? loaded->reader->asset().placements.size() : 1);
+  const size_t slotCount = assembled ? 1 + loaded->separate.size() : placedMeshes;
+  if (slots_.size() + slotCount > context_.maxBufferBytes / sizeof(VgeoInstance) + unused_.size()) {
     return Error{ErrorCode::OutOfMemory, "place: the device's largest buffer holds no more instances"};
   }
 
-  uint32_t first = kNone;
-  for (auto i = static_cast<uint32_t>(count); i-- > 0;) {
-    const uint32_t index = takeSlot();
-    const uint32_t mesh = whole ? asset.placements[i].mesh : options.mesh;
-    Slot& slot = slots_[index];
-    slot = {.gpu = {.mesh = loaded->meshAddress(mesh), .user = options.user, .paddingMetres = options.paddingMetres},
-            .asset = assetId,
-            .mesh = mesh,
-            .placement = whole ? i : kNone,
-            .next = first,
-            .generation = slot.generation,
-            .mask = options.mask};
-    locate(index, transform);
-    refreshMember(index, {0, kNone});
-    first = index;
-    ++count_;
+  const uint32_t first = addSlot(*loaded, whole && !assembled ? 0 : kNone, options);
+  Slot& instance = slots_[first];
+  instance.transform = transform;
+  instance.placedMeshes = placedMeshes;
+  for (uint32_t i = 1; i < slotCount; ++i) {
+    instance.others.push_back(addSlot(*loaded, assembled ? loaded->separate[i - 1] : i, options));
   }
+  forEachSlot(first, [&](uint32_t index) {
+    locate(index, first);
+    refreshMember(index, {0, kNone});
+  });
+  placedMeshes_ += placedMeshes;
   if (firstSlots_.size() <= assetId.index) firstSlots_.resize(assetId.index + 1);
-  slots_[first].placeInAsset = static_cast<uint32_t>(firstSlots_[assetId.index].size());
+  instance.placeInAsset = static_cast<uint32_t>(firstSlots_[assetId.index].size());
   firstSlots_[assetId.index].push_back(first);
-  return InstanceId{first, slots_[first].generation};
+  return InstanceId{first, instance.generation};
 }
 
 Status InstanceStore::move(InstanceId id, const Transform& transform) {
   if (!isAlive(id)) return invalid("move: there is no such instance");
   if (!isInRange(transform)) return invalid("move: the transform must be finite, and within 1e12");
   if (assets_.find(slots_[id.index].asset) == nullptr) return invalid("move: the instance's asset has failed");
-  const auto nextFrame = static_cast<uint32_t>(context_.frame() + 1);
-  for (uint32_t index = id.index; index != kNone; index = slots_[index].next) {
-    Slot& slot = slots_[index];
-    if (slot.uploaded && std::exchange(slot.gpu.movedFrame, nextFrame) != nextFrame) {
-      slot.gpu.previous = slot.gpu.transform;
-    }
-    const CellMap::Key oldKey = slot.member.key;
-    locate(index, transform);
-    refreshMember(index, oldKey);
+  slots_[id.index].transform = transform;
+  forEachSlot(id.index, [&](uint32_t index) { relocate(index, id.index); });
+  return {};
+}
+
+Result<uint32_t> InstanceStore::findPlacement(const std::string& call, InstanceId id, uint32_t placement) const {
+  if (!isAlive(id)) return invalid(call + ": there is no such instance");
+  const Slot& first = slots_[id.index];
+  const LoadedAsset* loaded = assets_.find(first.asset);
+  if (loaded == nullptr) return invalid(call + ": the instance's asset has failed");
+  if (first.mesh != kNone && first.gpu.placement == kNone) {
+    return invalid(call + ": the instance is one mesh, and has no placements");
   }
+  const std::vector<Placement>& placements = loaded->reader->asset().placements;
+  if (placement >= placements.size()) return invalid(call + ": the asset has no such placement");
+  if (first.gpu.placement == placement) return id.index;
+  const auto placementOf = [&](uint32_t index) { return slots_[index].gpu.placement; };
+  const auto found = std::ranges::lower_bound(first.others, placement, {}, placementOf);
+  if (found != first.others.end() && placementOf(*found) == placement) return *found;
+  return invalid(call + ": " + loaded->reader->source().name() + ": placement " + std::to_string(placement) + " (" +
+                 placements[placement].name +
+                 ") is merged in the assembly; cook it as a separate node, or clear InstanceOptions::useAssembly");
+}
+
+Status InstanceStore::movePlacement(InstanceId id, uint32_t placement, const Transform& transform) {
+  const Result<uint32_t> index = findPlacement("movePlacement", id, placement);
+  VGEO_TRY(index);
+  if (!isInRange(transform)) return invalid("movePlacement: the transform must be finite, and within 1e12");
+  slots_[*index].movedPlacement = std::make_unique<Transform>(transform);
+  relocate(*index, id.index);
+  return {};
+}
+
+Status InstanceStore::setPlacementHidden(InstanceId id, uint32_t placement, bool hidden) {
+  const Result<uint32_t> index = findPlacement("setPlacementHidden", id, placement);
+  VGEO_TRY(index);
+  slots_[*index].placementHidden = hidden;
+  refreshMember(*index);
   return {};
 }
 
 void InstanceStore::setHidden(InstanceId id, bool hidden) {
   if (!isAlive(id)) return;
-  for (uint32_t index = id.index; index != kNone; index = slots_[index].next) slots_[index].hidden = hidden;
+  forEachSlot(id.index, [&](uint32_t index) { slots_[index].hidden = hidden; });
   setMask(id, slots_[id.index].mask);
 }
 
 void InstanceStore::setMask(InstanceId id, uint32_t mask) {
   if (!isAlive(id) || assets_.find(slots_[id.index].asset) == nullptr) return;
-  for (uint32_t index = id.index; index != kNone; index = slots_[index].next) {
+  forEachSlot(id.index, [&](uint32_t index) {
     slots_[index].mask = mask;
-    refreshMember(index, CellMap::Key(slots_[index].member.key));
-  }
+    refreshMember(index);
+  });
 }
 
 void InstanceStore::setUser(InstanceId id, uint32_t user) {
   if (!isAlive(id)) return;
-  for (uint32_t index = id.index; index != kNone; index = slots_[index].next) edit(index).gpu.user = user;
+  forEachSlot(id.index, [&](uint32_t index) { edit(index).gpu.user = user; });
 }
 
 void InstanceStore::remove(InstanceId id) {
@@ -189,14 +233,14 @@ void InstanceStore::remove(InstanceId id) {
   slots_[siblings.back()].placeInAsset = first.placeInAsset;
   siblings.pop_back();
   first.placeInAsset = kNone;
-  for (uint32_t index = id.index; index != kNone; index = slots_[index].next) {
+  placedMeshes_ -= first.placedMeshes;
+  forEachSlot(id.index, [&](uint32_t index) {
     Slot& slot = edit(index);
     slot.gpu.mask = 0;
     ++slot.generation;
     cells_.erase(slot.member.key);
     removed_.push_back(index);
-    --count_;
-  }
+  });
 }
 
 void InstanceStore::removeAllOf(AssetId asset) {
@@ -210,9 +254,9 @@ void InstanceStore::removeAllOf(AssetId asset) {
 void InstanceStore::refreshAllOf(AssetId asset, uint32_t mesh) {
   if (asset.index >= firstSlots_.size()) return;
   for (const uint32_t first : firstSlots_[asset.index]) {
-    for (uint32_t index = first; index != kNone; index = slots_[index].next) {
-      if (slots_[index].mesh == mesh) refreshMember(index, CellMap::Key(slots_[index].member.key));
-    }
+    forEachSlot(first, [&](uint32_t index) {
+      if (slots_[index].mesh == mesh || slots_[index].mesh == kNone) refreshMember(index);
+    });
   }
 }
 

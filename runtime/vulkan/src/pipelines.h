@@ -12,6 +12,7 @@ enum class Pass {
   Begin,
   Cells,
   Instances,
+  Parts,
   Tree,
   Clusters,
   Check,
@@ -23,6 +24,7 @@ enum class Pass {
   Pyramid,
   Patch,
   Feedback,
+  Placements,
   Count,
 };
 

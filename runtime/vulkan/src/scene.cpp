@@ -86,6 +86,15 @@ struct Scene::State {
     return {};
   }
 
+  /// Copies the start of one of a view's lists for the host to read.
+  void copyList(VkCommandBuffer cmd, const ViewState& view, VkDeviceAddress list, VkBuffer target,
+                uint64_t bytes) const {
+    const VkBufferCopy region{.srcOffset = list - view.lists().address, .size = bytes};
+    context.barrier(cmd, kEverything, kTransferAndCompute);
+    context.vk.CmdCopyBuffer(cmd, view.lists().handle, target, 1, &region);
+    context.barrier(cmd, kTransferAndCompute, kHostRead);
+  }
+
   Context context;
   Pipelines pipelines{context};
   AssetStore assets;
@@ -96,7 +105,7 @@ struct Scene::State {
   Buffer wantsReadback;
   std::vector<uint64_t> endedFrames;  ///< For each frame slot, the last frame that reached endFrame.
   uint64_t collectedFrame = 0;
-  uint32_t treePasses = 0;
+  TreePasses treePasses;
   bool recording = false;
   Status health;
 };
@@ -170,6 +179,14 @@ Result<InstanceId> Scene::place(AssetId asset, const Transform& transform, const
 
 Status Scene::move(InstanceId instance, const Transform& transform) {
   return state_->instances.move(instance, transform);
+}
+
+Status Scene::movePlacement(InstanceId instance, uint32_t placement, const Transform& transform) {
+  return state_->instances.movePlacement(instance, placement, transform);
+}
+
+Status Scene::setPlacementHidden(InstanceId instance, uint32_t placement, bool hidden) {
+  return state_->instances.setPlacementHidden(instance, placement, hidden);
 }
 
 void Scene::setHidden(InstanceId instance, bool hidden) { state_->instances.setHidden(instance, hidden); }
@@ -295,11 +312,16 @@ void Scene::catchUp() {
 void Scene::copyCut(VkCommandBuffer cmd, ViewId viewId, VkBuffer target, uint32_t count) const {
   const ViewState* view = state_->findSelected(viewId);
   if (view == nullptr || count == 0) return;
-  const VkBufferCopy region{.srcOffset = view->view().visible - view->lists().address,
-                            .size = std::min(count, view->options().maxClusters) * sizeof(VgeoVisible)};
-  state_->context.barrier(cmd, kEverything, kTransferAndCompute);
-  state_->context.vk.CmdCopyBuffer(cmd, view->lists().handle, target, 1, &region);
-  state_->context.barrier(cmd, kTransferAndCompute, kHostRead);
+  state_->copyList(cmd, *view, view->view().visible, target,
+                   std::min(count, view->options().maxClusters) * sizeof(VgeoVisible));
+}
+
+void Scene::copyPlacements(VkCommandBuffer cmd, ViewId viewId, VkBuffer target, uint32_t count) const {
+  ViewState* view = state_->findSelected(viewId);
+  if (view == nullptr || count == 0) return;
+  ViewPasses(state_->context, state_->pipelines, *view, cmd).listPlacements();
+  state_->copyList(cmd, *view, view->view().selected, target,
+                   std::min(count, view->options().maxClusters) * sizeof(uint32_t));
 }
 
 }  // namespace vgeo

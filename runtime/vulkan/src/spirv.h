@@ -15,6 +15,9 @@ inline constexpr uint32_t kCells[] =
 inline constexpr uint32_t kInstances[] =
 #include "shaders/instances.comp.inc"
 ;
+inline constexpr uint32_t kParts[] =
+#include "shaders/parts.comp.inc"
+;
 inline constexpr uint32_t kTree[] =
 #include "shaders/tree.comp.inc"
 ;
@@ -47,6 +50,9 @@ inline constexpr uint32_t kPatch[] =
 ;
 inline constexpr uint32_t kFeedback[] =
 #include "shaders/feedback.comp.inc"
+;
+inline constexpr uint32_t kPlacements[] =
+#include "shaders/placements.comp.inc"
 ;
 inline constexpr uint32_t kRaster[] =
 #include "shaders/raster.comp.inc"

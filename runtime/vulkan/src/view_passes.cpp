@@ -78,10 +78,21 @@ void ViewPasses::buildPyramid() {
   }
 }
 
-void ViewPasses::tryCut(uint32_t treePasses) {
+void ViewPasses::descend(uint32_t round, uint32_t treePasses) {
+  const uint32_t first = round * VGEO_ROUND_LISTS;
+  for (uint32_t pass = first; pass < first + treePasses; ++pass) {
+    runOver(Pass::Tree, listOffset(VGEO_LIST_NODES + pass), pass);
+  }
+  runOver(Pass::Clusters, listOffset(VGEO_LIST_CANDIDATES + first), first);
+}
+
+void ViewPasses::tryCut(TreePasses treePasses) {
   runOver(Pass::Instances, listOffset(VGEO_LIST_CELLS));
-  for (uint32_t pass = 0; pass < treePasses; ++pass) runOver(Pass::Tree, listOffset(VGEO_LIST_NODES + pass), pass);
-  runOver(Pass::Clusters, listOffset(VGEO_LIST_CANDIDATES));
+  descend(0, treePasses.slots);
+  if (treePasses.parts != 0) {
+    runOver(Pass::Parts, listOffset(VGEO_LIST_RUNS), VGEO_ROUND_LISTS);
+    descend(1, treePasses.parts);
+  }
   runOnce(Pass::Check);
 }
 
@@ -91,7 +102,7 @@ void ViewPasses::layOutDraws() {
   if (view_.options().path == Path::Draw) runOver(Pass::Expand, offsetof(VgeoState, expandPass));
 }
 
-void ViewPasses::select(const HostDepth& hostDepth, uint32_t treePasses) {
+void ViewPasses::select(const HostDepth& hostDepth, TreePasses treePasses) {
   const bool occlusion = (view_.view().flags & VGEO_VIEW_OCCLUSION) != 0;
   const bool seeded = occlusion && hostDepth.view != VK_NULL_HANDLE;
   start(seeded);
@@ -123,6 +134,11 @@ void ViewPasses::rasterise() {
     context_.barrier(cmd_, kCompute, tiles ? kEverything : kCompute);
   }
   view_.mark(cmd_, Moment::RasterEnd);
+}
+
+void ViewPasses::listPlacements() const {
+  context_.barrier(cmd_, kEverything, kCompute);
+  runOver(Pass::Placements, offsetof(VgeoState, sortPass));
 }
 
 void recordDraw(const Context& context, const ViewState& view, VkCommandBuffer cmd, uint32_t bucket, Variant variant) {

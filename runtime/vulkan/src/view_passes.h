@@ -1,6 +1,7 @@
 // Records a view's passes.
 #pragma once
 
+#include "asset_tables.h"
 #include "pipelines.h"
 #include "view_state.h"
 
@@ -12,14 +13,17 @@ class ViewPasses {
   ViewPasses(const Context& context, const Pipelines& pipelines, ViewState& view, VkCommandBuffer cmd)
       : context_(context), vk_(context.vk), pipelines_(pipelines), view_(view), cmd_(cmd) {}
 
-  void select(const HostDepth& hostDepth, uint32_t treePasses);
+  void select(const HostDepth& hostDepth, TreePasses treePasses);
   void rasterise();
+  /// Writes the placement of each cluster of the cut to the start of the selected list.
+  void listPlacements() const;
 
  private:
   void start(bool hostDepth);
   void seedPyramid(const HostDepth& hostDepth);
   void buildPyramid();
-  void tryCut(uint32_t treePasses);
+  void descend(uint32_t round, uint32_t treePasses);
+  void tryCut(TreePasses treePasses);
   void layOutDraws();
 
   void bind(Pass pass, uint32_t argument = 0) const;

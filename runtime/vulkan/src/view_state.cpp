@@ -20,18 +20,23 @@ static_assert(offsetof(VgeoView, ditherFrame) == VGEO_VIEW_DITHER_FRAME * 4);
 static_assert(offsetof(VgeoView, visible) == VGEO_VIEW_LISTS * 4);
 static_assert(offsetof(VgeoView, pixels) == VGEO_VIEW_PIXELS * 4);
 static_assert(offsetof(VgeoView, depthScale) == VGEO_VIEW_DEPTH * 4);
+static_assert(offsetof(VgeoView, partsWord) == VGEO_VIEW_PARTS_WORD * 4);
 static_assert(offsetof(VgeoRasterJob, clusters.count) == VGEO_JOB_CLUSTER_COUNT * 4);
 static_assert(offsetof(VgeoRasterJob, tiles.groupsX) == VGEO_JOB_TILE_GROUPS * 4);
 static_assert(offsetof(VgeoRasterJob, tiles.count) == VGEO_JOB_TILE_COUNT * 4);
 static_assert(offsetof(VgeoRasterJob, visible) == VGEO_JOB_ADDRESSES * 4);
 static_assert(offsetof(VgeoRasterJob, pixels) == VGEO_JOB_PIXELS * 4);
-static_assert(VGEO_MAX_BUCKETS == kMaxBuckets && VGEO_LIST_COUNT == VGEO_LIST_NODES + VGEO_MAX_TREE_PASSES + 1);
+static_assert(VGEO_MAX_BUCKETS == kMaxBuckets && VGEO_LIST_CANDIDATES == VGEO_LIST_NODES + VGEO_MAX_TREE_PASSES + 1);
+static_assert(VGEO_LIST_RUNS + 1 == VGEO_LIST_NODES + VGEO_ROUND_LISTS);
+static_assert(VGEO_LIST_COUNT == VGEO_LIST_CANDIDATES + VGEO_ROUND_LISTS + 1);
 
 /// So that counts of triangles, even among the candidates, fit 32 bits.
 constexpr uint32_t kMostClusters = 1 << 22;
 constexpr uint32_t kMostTriangles = kMostClusters * kMaxClusterTriangles;
 /// Selection tests about two clusters for each that it keeps, and more while finer ones are absent.
 constexpr uint32_t kCandidatesPerCluster = 4;
+/// A run nearly always gives the cut more clusters than this, since it has several parts or a large one.
+constexpr uint32_t kClustersPerRun = 2;
 /// However small the cut, the queues before it hold this many.
 constexpr uint32_t kSmallestQueue = 1 << 16;
 /// The tile queue has two entries for each pixel, within these bounds.
@@ -84,14 +89,18 @@ Status ViewState::makeLists() {
   VgeoView& fields = listFields_;
   fields.maxCandidates = std::max(options_.maxClusters * kCandidatesPerCluster, kSmallestQueue);
   fields.maxNodes = std::max(options_.maxClusters, kSmallestQueue);
+  fields.maxRuns = std::max(options_.maxClusters / kClustersPerRun, kSmallestQueue);
+  fields.partsWord = options_.maxClusters * VGEO_VISIBLE_WORDS;
+  const uint64_t cutBytes = alignUp(options_.maxClusters * (sizeof(VgeoVisible) + sizeof(VgeoAddress)), 16);
   uint64_t end = kStateOffset + sizeof(VgeoState);
   const auto next = [&](uint64_t bytes) { return std::exchange(end, end + bytes); };
-  fields.visible = next(options_.maxClusters * sizeof(VgeoVisible));
-  fields.selected = next(options_.maxClusters * sizeof(VgeoVisible));
+  fields.visible = next(cutBytes);
+  fields.selected = next(cutBytes);
+  fields.runs = next(fields.maxRuns * sizeof(VgeoRun));
   fields.candidates = next(fields.maxCandidates * kPairBytes);
   fields.nodes = next(2 * kPairBytes * fields.maxNodes);
   VGEO_TRY(keep(context_.makeBuffer(end, MemoryKind::Device, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT), lists_));
-  for (VgeoAddress* list : {&fields.visible, &fields.selected, &fields.candidates, &fields.nodes}) {
+  for (VgeoAddress* list : {&fields.visible, &fields.selected, &fields.runs, &fields.candidates, &fields.nodes}) {
     *list += lists_.address;
   }
   return {};
@@ -164,6 +173,9 @@ Status ViewState::prepare(const Selection& selection, VgeoView& view) {
   view.maxClusters = options_.maxClusters;
   view.maxCandidates = listFields_.maxCandidates;
   view.maxNodes = listFields_.maxNodes;
+  view.maxRuns = listFields_.maxRuns;
+  view.partsWord = listFields_.partsWord;
+  view.runs = listFields_.runs;
   view.visible = listFields_.visible;
   view.selected = listFields_.selected;
   view.candidates = listFields_.candidates;

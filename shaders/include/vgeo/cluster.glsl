@@ -21,8 +21,8 @@ struct VgeoRows {
 struct VgeoCluster {
   uint materialId;  // From MaterialBinding.
   uint user;        // From InstanceOptions.
-  uint instance;    // A number that stays the same for the life of a placed mesh.
-  uint index;       // Into the asset's clusters.
+  uint instance;    // A number that stays the same for the life of a placed mesh, or of an assembly and its parts.
+  uint index;       // Into the asset's clusters, or if isAssembly into those of its assembly.
   uint level;
   uint triangleCount;
   uint vertexCount;
@@ -32,10 +32,14 @@ struct VgeoCluster {
   bool isStandIn;
   bool isLoose;  // Simplified foliage, whose shape is right only on average.
   VgeoRows transform;
+  uint instanceId;  // InstanceId::index, for every cluster of the instance.
+  uint placement;   // Into the asset's placements. VGEO_NONE if isAssembly, and for a mesh that was placed alone.
+  bool isAssembly;  // It is drawn in place of parts.
 
   // The includes' own.
   VgeoAddress view;
   VgeoAddress header;
+  VgeoAddress part;
   uint body;
   uint channelCount;
   uint format;
@@ -52,7 +56,7 @@ struct VgeoVertex {
   VgeoFloat2 uv;       // The first set, or 0.
   VgeoFloat4
       colour;     // Multiply the base colour by it: a stand-in's baked colour, else the first set but for data, else 1.
-  float opacity;  // For vgeoKeepsPixel: a stand-in's baked opacity, else 1.
+  float opacity;  // For vgeoKeepsPixel: the baked opacity of a stand-in that isn't opaque, else 1.
 };
 
 // Spelled out and precise, so that every pipeline puts a shared vertex in exactly the same place.
@@ -82,17 +86,45 @@ VgeoRows vgeoLoadTransform(VgeoAddress view, uint word) {
   return rows;
 }
 
+VgeoFloat4 vgeoComposeRow(VgeoFloat4 row, VgeoRows inner) {
+  precise VgeoFloat4 result = VGEO_FMA(
+      row.xxxx, inner.x, VGEO_FMA(row.yyyy, inner.y, VGEO_FMA(row.zzzz, inner.z, VgeoFloat4(0.0, 0.0, 0.0, row.w))));
+  return result;
+}
+
+// The transform of a VgeoPart, then that of its instance.
+VgeoRows vgeoPlacePart(VgeoRows instance, VgeoAddress part) {
+  VgeoRows inner;
+  inner.x = VGEO_AS_FLOAT(VGEO_LOAD4(part, 0u));
+  inner.y = VGEO_AS_FLOAT(VGEO_LOAD4(part, 4u));
+  inner.z = VGEO_AS_FLOAT(VGEO_LOAD4(part, 8u));
+  VgeoRows rows;
+  rows.x = vgeoComposeRow(instance.x, inner);
+  rows.y = vgeoComposeRow(instance.y, inner);
+  rows.z = vgeoComposeRow(instance.z, inner);
+  return rows;
+}
+
+// The cluster must have VGEO_VISIBLE_PART.
+VgeoAddress vgeoListedPart(VgeoAddress view, VgeoAddress list, uint slot) {
+  uint word = VGEO_LOAD(view, VGEO_VIEW_PARTS_WORD) + 2u * slot;
+  return VgeoAddress(VGEO_LOAD(list, word), VGEO_LOAD(list, word + 1u));
+}
+
+bool vgeoIsPart(VgeoCluster cluster) { return (cluster.bits & VGEO_VISIBLE_PART) != 0u; }
+
 VgeoCluster vgeoLoadListedCluster(VgeoAddress view, VgeoAddress list, uint slot) {
   VgeoUint4 visible = VGEO_LOAD4(list, slot * VGEO_VISIBLE_WORDS);
   VgeoUint4 more = VGEO_LOAD4(list, slot * VGEO_VISIBLE_WORDS + 4u);
   VgeoAddress header = visible.xy;
   VgeoAddress instances = VGEO_LOAD4(view, VGEO_VIEW_LISTS).zw;
+  uint instanceWord = visible.z * VGEO_INSTANCE_WORDS;
   uint counts = VGEO_LOAD(header, VGEO_CLUSTER_COUNTS);
   uint format = VGEO_LOAD(header, VGEO_CLUSTER_FORMAT);
 
   VgeoCluster cluster;
   cluster.materialId = more.x;
-  cluster.user = VGEO_LOAD(instances, visible.z * VGEO_INSTANCE_WORDS + VGEO_INSTANCE_USER);
+  cluster.user = VGEO_LOAD(instances, instanceWord + VGEO_INSTANCE_USER);
   cluster.instance = visible.z;
   cluster.index = more.w;
   cluster.level = format >> 24;
@@ -103,15 +135,25 @@ VgeoCluster vgeoLoadListedCluster(VgeoAddress view, VgeoAddress list, uint slot)
   cluster.hasTangents = ((counts >> 24) & VGEO_CLUSTER_HAS_TANGENTS) != 0u;
   cluster.isStandIn = ((counts >> 24) & VGEO_CLUSTER_IS_BAKED) != 0u;
   cluster.isLoose = ((counts >> 24) & VGEO_CLUSTER_IS_LOOSE) != 0u;
-  cluster.transform = vgeoLoadTransform(view, visible.z * VGEO_INSTANCE_WORDS);
+  cluster.transform = vgeoLoadTransform(view, instanceWord);
+  cluster.instanceId = VGEO_LOAD(instances, instanceWord + VGEO_INSTANCE_BITS) & ~VGEO_INSTANCE_MIRRORED;
+  cluster.placement = VGEO_LOAD(instances, instanceWord + VGEO_INSTANCE_PLACEMENT);
+  cluster.isAssembly = (visible.w & VGEO_VISIBLE_ASSEMBLY) != 0u;
   cluster.view = view;
   cluster.header = header;
+  cluster.part = VgeoAddress(0u, 0u);
   cluster.body = VGEO_LOAD(header, VGEO_CLUSTER_BODY);
   cluster.channelCount = (counts >> 16) & 0xffu;
   cluster.format = format;
   cluster.flags = counts >> 24;
   cluster.bits = visible.w;
   cluster.gridStep = VGEO_AS_FLOAT(VGEO_LOAD(header, VGEO_CLUSTER_GRID_STEP));
+  if (vgeoIsPart(cluster)) {
+    VgeoAddress part = vgeoListedPart(view, list, slot);
+    cluster.part = part;
+    cluster.transform = vgeoPlacePart(cluster.transform, part);
+    cluster.placement = VGEO_LOAD(part, VGEO_PART_PLACEMENT);
+  }
   return cluster;
 }
 
@@ -126,7 +168,9 @@ VgeoRows vgeoPreviousTransform(VgeoCluster cluster) {
   VgeoAddress instances = VGEO_LOAD4(cluster.view, VGEO_VIEW_LISTS).zw;
   uint word = cluster.instance * VGEO_INSTANCE_WORDS;
   bool moved = VGEO_LOAD(instances, word + VGEO_INSTANCE_MOVED_FRAME) == VGEO_LOAD(cluster.view, VGEO_VIEW_FRAME);
-  return vgeoLoadTransform(cluster.view, word + (moved ? VGEO_INSTANCE_PREVIOUS : 0u));
+  VgeoRows rows = vgeoLoadTransform(cluster.view, word + (moved ? VGEO_INSTANCE_PREVIOUS : 0u));
+  if (vgeoIsPart(cluster)) rows = vgeoPlacePart(rows, cluster.part);
+  return rows;
 }
 
 uint vgeoLoadField(VgeoAddress header, uint firstWord, uint number, uint width) {
@@ -245,7 +289,8 @@ VgeoFloat4 vgeoTint(VgeoCluster cluster, uint number) {
 
 // From 0 to 255.
 uint vgeoOpacityCode(VgeoCluster cluster, uint number) {
-  return cluster.isStandIn ? uint(clamp(vgeoLoadCode(cluster, number, cluster.channelCount - 1u), 0, 255)) : 255u;
+  bool isBaked = cluster.isStandIn && (cluster.bits & VGEO_VISIBLE_OPAQUE_STAND_IN) == 0u;
+  return isBaked ? uint(clamp(vgeoLoadCode(cluster, number, cluster.channelCount - 1u), 0, 255)) : 255u;
 }
 
 #endif

@@ -21,6 +21,7 @@ using VgeoFloat4 = std::array<float, 4>;
 #define VGEO_MAX_BUCKETS 32u
 #define VGEO_MAX_DRAWS 64u  // Bucket * 2 + variant.
 #define VGEO_CELL_INSTANCES 128u
+#define VGEO_RUN_PARTS 128u
 #define VGEO_PASS_THREADS 128u  // The largest workgroup that Vulkan 1.3 guarantees.
 #define VGEO_HISTOGRAM_BINS 128u
 // Passes loop over their lists, so that no dispatch nears the limit of 65,535. This many workgroups fill any GPU.
@@ -35,18 +36,21 @@ using VgeoFloat4 = std::array<float, 4>;
 // One cluster of a cut.
 struct VgeoVisible {
   VgeoAddress header;  // Of the cluster, in its page.
-  VgeoUint instance;   // For one placed mesh, InstanceId::index.
+  VgeoUint instance;   // For one placed mesh, and for an assembly and its parts, InstanceId::index.
   VgeoUint bits;       // Bits 0-7 the first blend step, 8-15 the end step, 16-23 triangles, 24-31 flags.
   VgeoUint materialId;
   VgeoUint draw;
   VgeoUint firstIndex;
-  VgeoUint cluster;  // Into the asset's clusters.
+  VgeoUint cluster;  // Into the asset's clusters, or with VGEO_VISIBLE_ASSEMBLY into those of its assembly.
 };
 #define VGEO_VISIBLE_WORDS 8u
 #define VGEO_VISIBLE_MIRRORED 0x1000000u
 #define VGEO_VISIBLE_DOUBLE_SIDED 0x2000000u
 #define VGEO_VISIBLE_DITHERED 0x4000000u
 #define VGEO_VISIBLE_OCCLUDES 0x8000000u
+#define VGEO_VISIBLE_ASSEMBLY 0x10000000u  // It is drawn in place of parts.
+#define VGEO_VISIBLE_PART 0x20000000u      // It is of a part of an assembly. Scene::copyPlacements tells which.
+#define VGEO_VISIBLE_OPAQUE_STAND_IN 0x40000000u
 
 // From mesh space to the world. The translation is the sum of two floats: the rows' last column, and `low`.
 struct VgeoTransform {
@@ -55,21 +59,47 @@ struct VgeoTransform {
   float stretch;
 };
 
+// One slot: a placed mesh, or an assembly with all its parts.
 struct VgeoInstance {
   VgeoTransform transform;
   VgeoAddress mesh;
   VgeoUint mask;  // 0 if hidden or removed.
   VgeoUint user;
   float paddingMetres;
-  VgeoUint mirrored;
+  VgeoUint bits;        // Bits 0-30 InstanceId::index, and VGEO_INSTANCE_MIRRORED.
   VgeoUint movedFrame;  // `previous` holds only in this frame.
-  VgeoUint unused;
+  VgeoUint placement;   // VGEO_NONE for an assembly, and for a mesh that was placed alone.
+  // A sphere around all slots of the instance, from this one's translation. Its radius is 0 if there is no other.
+  VgeoFloat4 whole;
   VgeoTransform previous;
 };
-#define VGEO_INSTANCE_WORDS 40u
+#define VGEO_INSTANCE_WORDS 44u
 #define VGEO_INSTANCE_USER 19u
+#define VGEO_INSTANCE_BITS 21u
 #define VGEO_INSTANCE_MOVED_FRAME 22u
-#define VGEO_INSTANCE_PREVIOUS 24u
+#define VGEO_INSTANCE_PLACEMENT 23u
+#define VGEO_INSTANCE_PREVIOUS 28u
+#define VGEO_INSTANCE_MIRRORED 0x80000000u
+
+// A placement inside an assembly. All instances share it.
+struct VgeoPart {
+  VgeoFloat4 rows[3];  // From its mesh's space to that of the assembly's mesh.
+  VgeoAddress mesh;
+  VgeoUint placement;
+  VgeoUint mirrored;
+  VgeoUint group;  // The assembly's group that consumes it.
+  VgeoUint unused[3];
+};
+#define VGEO_PART_WORDS 20u
+#define VGEO_PART_PLACEMENT 14u
+
+// A source cluster of an instance's assembly that selection has reached. Its parts are drawn in its place.
+struct VgeoRun {
+  VgeoUint instance;
+  VgeoUint parts;  // As in VgeoMesh::runs.
+  VgeoUint endStep;
+  float parentErrorPx;
+};
 
 struct VgeoCell {
   VgeoFloat3 centreHigh;
@@ -79,7 +109,7 @@ struct VgeoCell {
   float longestDrawDistance;
   VgeoUint masks;
   VgeoUint count;
-  VgeoUint unused;
+  float wholeReach;  // How far the VgeoInstance::whole of any of them reaches from its own centre.
   VgeoUint instances[VGEO_CELL_INSTANCES];
 };
 
@@ -92,6 +122,8 @@ struct VgeoMesh {
   VgeoAddress clusters;  // One word each: page << 8 | slot.
   VgeoAddress pages;     // One address each.
   VgeoAddress materials;
+  VgeoAddress parts;        // 0 unless the mesh is an assembly, like the next.
+  VgeoAddress runs;         // One word for each cluster: first part << 8 | the number of parts.
   VgeoUint levelCount;      // 0 until the root pages have arrived.
   VgeoUint wholeFromLevel;  // This level and all above are wholly resident.
   float absentError;        // The largest parent error below that level, or -1.
@@ -113,7 +145,7 @@ struct VgeoLevel {
   float reachError;  // The largest parent error of this level and all finer ones.
   VgeoUint treeRoot;
   VgeoUint triangles;
-  VgeoUint unused;
+  VgeoUint runCount;  // How many of its clusters stand for parts.
 };
 
 // A node of a group tree, whose children are nodes or groups; or a group, whose children are clusters.
@@ -132,7 +164,7 @@ struct VgeoNode {
 
 struct VgeoMaterial {
   VgeoUint id;
-  VgeoUint bits;  // Bits 0-7 the bucket; VGEO_VISIBLE_DOUBLE_SIDED and VGEO_VISIBLE_OCCLUDES.
+  VgeoUint bits;  // Bits 0-7 the bucket, 24-31 the flags that it gives a VgeoVisible.
 };
 
 // A list's length, after the indirect dispatch that walks it. The length may exceed the list's capacity.
@@ -143,10 +175,14 @@ struct VgeoList {
   VgeoUint count;
 };
 #define VGEO_LIST_CELLS 0u
-#define VGEO_LIST_CANDIDATES 1u
-#define VGEO_LIST_SELECTED 2u
-#define VGEO_LIST_NODES 3u  // One for each tree pass, and an empty one after the last.
-#define VGEO_LIST_COUNT 10u
+#define VGEO_LIST_SELECTED 1u
+// The queues, in the order that they fill. Those of the second round, for parts, lie VGEO_ROUND_LISTS after the
+// first's.
+#define VGEO_LIST_NODES 2u  // One for each tree pass, and an empty one after the last.
+#define VGEO_LIST_CANDIDATES 9u
+#define VGEO_LIST_RUNS 10u  // The first round's alone.
+#define VGEO_ROUND_LISTS 9u
+#define VGEO_LIST_COUNT 19u
 
 // The compute rasteriser's work for one bucket, or for the occluders.
 struct VgeoRasterJob {
@@ -195,6 +231,10 @@ struct VgeoView {
   float depthBias;
   float farNearness;
   VgeoUint flags;
+  // A list of clusters is followed, from this word on, by an address for each: with VGEO_VISIBLE_PART, of its VgeoPart.
+  VgeoUint partsWord;
+  VgeoUint maxRuns;
+  VgeoAddress runs;
 
   VgeoFloat4 planes[6];
   VgeoFloat4 sweepPlanes[6];
@@ -237,6 +277,7 @@ struct VgeoView {
 #define VGEO_VIEW_LISTS 40u
 #define VGEO_VIEW_PIXELS 44u
 #define VGEO_VIEW_DEPTH 48u
+#define VGEO_VIEW_PARTS_WORD 52u
 
 #define VGEO_VIEW_DEPTH_ONLY 1u  // Its pixels are one word each, not two.
 #define VGEO_VIEW_FLIPS_WINDING 2u

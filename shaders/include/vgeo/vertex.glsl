@@ -40,7 +40,8 @@ VgeoVertex vgeoVertex(VgeoCluster cluster, uint number) {
 // Pass it to the fragment shader as a flat value, for vgeoKeepsPixel: the cluster's blend steps, and a seed for the
 // triangles that start at this vertex.
 uint vgeoDither(VgeoCluster cluster, uint number) {
-  uint seed = vgeoHash(cluster.instance * 0x9e3779b9u + (cluster.index << 7) + number);
+  uint partSeed = vgeoIsPart(cluster) ? vgeoHash(cluster.placement + 1u) : 0u;
+  uint seed = vgeoHash(cluster.instance * 0x9e3779b9u + partSeed + (cluster.index << 7) + number);
   return (cluster.bits & 127u) | (((cluster.bits >> 8) & 127u) << 7) | (seed << 14);
 }
 

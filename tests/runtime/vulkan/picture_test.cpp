@@ -232,7 +232,7 @@ TEST_F(Pictures, AMaskKeepsItsCoverageAtEveryMipLevel) {
 }
 
 /// One stand-in cluster of two squares, one behind the other, each of this colour and opacity.
-std::shared_ptr<ByteSource> makeStandIn(const std::array<int32_t, 4>& baked) {
+std::shared_ptr<ByteSource> makeStandIn(const std::array<int32_t, 4>& baked, AlphaMode alphaMode = AlphaMode::Blend) {
   std::vector<int32_t> codes;
   for (int32_t vertex = 0; vertex < 8; ++vertex) {
     codes.insert(codes.end(), {vertex % 2 * 2 - 1, (vertex & 2) - 1, -(vertex / 4), 0, 0});
@@ -241,22 +241,23 @@ std::shared_ptr<ByteSource> makeStandIn(const std::array<int32_t, 4>& baked) {
   const std::vector<uint8_t> corners{0, 1, 3, 0, 3, 2, 4, 5, 7, 4, 7, 6};
   const EncodedCluster cluster = encodeCluster({.baked = true, .codes = codes, .corners = corners});
   const Sphere bounds{{}, 4};
-  const Asset asset{.meshes = {{.name = "crown",
-                                .boundsMin = {-1, -1, -1},
-                                .boundsMax = {1, 1, 0},
-                                .lodBounds = bounds,
-                                .cullBounds = bounds,
-                                .levels = {0, 1},
-                                .groups = {0, 1},
-                                .clusters = {0, 1}}},
-                    .placements = {{.name = "crown"}},
-                    .materials = {{.name = "leaf"}, {.name = "stand-in", .metallic = 0, .standsFor = 0}},
-                    .levels = {{{0, 1}, {0, 1}, 0, 4, 0, 0, kRootError, kRootError}},
-                    .groups = {{bounds, kRootError, bounds, {0, 1}, 0, Method::Root}},
-                    .clusters = {{.material = 1, .triangleCount = 4, .vertexCount = 8}},
-                    .nodes = {{bounds, kRootError, bounds, {0, 1}, true}},
-                    .pages = {{.decodedBytes = decodedPageBytes(cluster.decodedBytes)}},
-                    .rootPageCount = 1};
+  const Asset asset{
+      .meshes = {{.name = "crown",
+                  .boundsMin = {-1, -1, -1},
+                  .boundsMax = {1, 1, 0},
+                  .lodBounds = bounds,
+                  .cullBounds = bounds,
+                  .levels = {0, 1},
+                  .groups = {0, 1},
+                  .clusters = {0, 1}}},
+      .placements = {{.name = "crown"}},
+      .materials = {{.name = "leaf"}, {.name = "stand-in", .metallic = 0, .alphaMode = alphaMode, .standsFor = 0}},
+      .levels = {{{0, 1}, {0, 1}, 0, 4, 0, 0, kRootError, kRootError}},
+      .groups = {{bounds, kRootError, bounds, {0, 1}, 0, Method::Root}},
+      .clusters = {{.material = 1, .triangleCount = 4, .vertexCount = 8}},
+      .nodes = {{bounds, kRootError, bounds, {0, 1}, true}},
+      .pages = {{.decodedBytes = decodedPageBytes(cluster.decodedBytes)}},
+      .rootPageCount = 1};
   const std::array page{&cluster};
   const std::array blobs{encodePage(page)};
   return makeMemorySource("stand-in.vgeo", writeAsset(asset, blobs));

@@ -65,6 +65,9 @@ struct InstanceOptions {
   uint32_t mask = 0xffffffff;
   /// How far the host's shader may move a vertex, for wind. It widens the bounds. A padded instance never occludes.
   float paddingMetres = 0;
+  /// Clear it to leave the asset's assembly unused. Every placement is then drawn by itself at any distance, and any of
+  /// them can be moved or hidden.
+  bool useAssembly = true;
 };
 
 /// A compute shader of the host's that rasterises one bucket, with its own alpha test or wind: see <vgeo/raster.glsl>.
@@ -77,7 +80,7 @@ struct RasterShader {
 
 struct SceneStats {
   StreamingStats streaming;
-  uint32_t instances = 0;    ///< Placed meshes, hidden ones included.
+  uint32_t instances = 0;    ///< Placed meshes, hidden ones and the parts of assemblies included.
   uint64_t deviceBytes = 0;  ///< All buffers: the pool, tables, instances, views and staging.
 };
 
@@ -105,7 +108,8 @@ class Scene {
   [[nodiscard]] std::shared_ptr<const AssetReader> reader(AssetId asset) const;
   /// `material` counts into Asset::materials.
   Status bindMaterial(AssetId asset, uint32_t material, const MaterialBinding& binding);
-  /// Instances of the mesh that lie wholly beyond it are left out. At first it is infinite.
+  /// Instances of the mesh that lie wholly beyond it are left out, and so are parts while they are drawn by themselves.
+  /// An assembly has the longest distance of its parts' meshes. At first it is infinite.
   Status setDrawDistance(AssetId asset, uint32_t mesh, float metres);
 
   // Instances. A frame's cost on the CPU follows the edits, not the number of instances.
@@ -118,6 +122,15 @@ class Scene {
   void setUser(InstanceId instance, uint32_t user);
   void setMask(InstanceId instance, uint32_t mask);
   void remove(InstanceId instance);
+
+  // One placement of one instance of a whole asset. `placement` counts into Asset::placements. These fail for a
+  // placement that is merged in the instance's assembly: see Placement::separate and InstanceOptions::useAssembly.
+
+  /// `transform` takes the place of Placement::transform, so it leads to the asset's space and follows the instance
+  /// when that moves. Shaders see the move as they do that of an instance.
+  Status movePlacement(InstanceId instance, uint32_t placement, const Transform& transform);
+  /// A placement is drawn while neither it nor its instance is hidden.
+  Status setPlacementHidden(InstanceId instance, uint32_t placement, bool hidden);
 
   // Views.
 
@@ -171,6 +184,9 @@ class Scene {
   /// For debugging, after select: copies the first `count` records of the cut (VgeoVisible in <vgeo/gpu_layout.h>) to a
   /// buffer with TRANSFER_DST usage, for the host to read. ViewStats::clusters says how many of them are valid.
   void copyCut(VkCommandBuffer cmd, ViewId view, VkBuffer target, uint32_t count) const;
+  /// Likewise, one uint32_t for each of those records: its place in Asset::placements. That is kNone for a mesh that
+  /// was placed alone, and for a cluster of an assembly, which has VGEO_VISIBLE_ASSEMBLY. Transfer and compute stages.
+  void copyPlacements(VkCommandBuffer cmd, ViewId view, VkBuffer target, uint32_t count) const;
 
  private:
   struct State;

@@ -22,14 +22,14 @@ enum class Occlusion {
 /// The two draws of a bucket.
 enum class Variant {
   Plain,     ///< Every pixel of these clusters is drawn, so their shader needs no discard.
-  Dithered,  ///< Clusters in a blend band, and foliage stand-ins: discard where vgeoKeepsPixel is false.
+  Dithered,  ///< Clusters in a blend band, and stand-ins that aren't opaque: discard where vgeoKeepsPixel is false.
 };
 
 /// Fixed for a view's life.
 struct ViewOptions {
   Path path = Path::Draw;
   /// A cut that exceeds either is selected again, coarser, in the same frame. Path::Draw costs 12 bytes per triangle,
-  /// and every path about 110 per cluster, up to 4,194,304 clusters.
+  /// and every path about 140 per cluster, up to 4,194,304 clusters.
   uint32_t maxTriangles = 8 << 20;
   uint32_t maxClusters = 1 << 19;
   bool operator==(const ViewOptions&) const = default;
@@ -52,7 +52,7 @@ struct Selection {
   /// If not 0, the threshold rises by up to 3% a frame until the cut has no more triangles, and falls back likewise.
   uint32_t triangleBudget = 0;
   uint32_t mask = 0xffffffff;  ///< An instance is drawn if its mask shares a bit with this.
-  float minInstancePx = 0.5F;  ///< An instance whose bounds are narrower on screen is left out.
+  float minInstancePx = 0.5F;  ///< An instance whose bounds, around all its parts, are narrower on screen is left out.
   Occlusion occlusion = Occlusion::Off;
   HostDepth hostDepth;  ///< Used only with occlusion.
 
@@ -67,7 +67,7 @@ struct Selection {
 /// GPU time in milliseconds. All 0 if the queue has no timestamps.
 struct PassTimes {
   double occluders = 0;  ///< Last frame's solid clusters, and the depth pyramid.
-  double selection = 0;  ///< The cell, instance, tree and cluster passes, with any retries.
+  double selection = 0;  ///< The cell, instance, part, tree and cluster passes, with any retries.
   double expand = 0;     ///< Sorting the cut into its draws, and on Path::Draw writing their indices.
   double raster = 0;     ///< Scene::rasterise.
 };
@@ -77,7 +77,7 @@ struct ViewStats {
   uint64_t frame = 0;  ///< Which beginFrame it was, counted from 1. 0 until one has come back.
   uint32_t triangles = 0;
   uint32_t clusters = 0;
-  uint32_t instances = 0;  ///< That passed culling.
+  uint32_t instances = 0;  ///< Placed meshes that passed culling. An assembly with all its parts counts as one.
   float thresholdPx = 0;   ///< In effect: above the one asked for if the cut didn't fit or was over budget.
   float blend = 1;         ///< In effect.
   uint32_t retries = 0;    ///< How often the cut didn't fit and was selected again.

@@ -5,7 +5,7 @@
 #include <vgeo/cluster.glsl>
 
 float3 sway(VgeoCluster cluster, uint number, float3 position) {
-  return position + vgeoColour(cluster, number, 1u).xyz * float(cluster.user);
+  return position + vgeoColour(cluster, number, 1u).xyz * float(cluster.isAssembly ? cluster.instanceId : cluster.user + cluster.placement);
 }
 #define VGEO_MOVE_VERTEX(cluster, number, position) sway(cluster, number, position)
 

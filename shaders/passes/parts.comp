@@ -1,0 +1,22 @@
+#version 460
+// A workgroup a run, a thread a part: culls it, and plans its levels. This starts the second round.
+#include "plan.glsl"
+
+layout(local_size_x = VGEO_RUN_PARTS) in;
+
+void main() {
+  startAppending();
+  uint count = min(state.lists[VGEO_LIST_RUNS].count, view.maxRuns);
+  for (uint item = gl_WorkGroupID.x; item < count; item += gl_NumWorkGroups.x) {
+    uint run = vgeoClampIndex(item, count);
+    Plan plan = kEmptyPlan;
+    Placed placed;
+    if (lane < (Runs(view.runs).at[run].parts & 0xffu)) {
+      placed = loadPlaced(kPartKey | (run * VGEO_RUN_PARTS + lane));
+      vec4 sphere = placeSphere(placed, meshOf(placed).cullBounds);
+      if (isPartInView(placed, sphere) && !isOccluded(sphere)) planLevels(placed, sphere, plan);
+    }
+    carryOut(placed, plan);
+  }
+  finishAppending();
+}
