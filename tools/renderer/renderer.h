@@ -12,7 +12,7 @@
 namespace vgeo {
 
 /// All but Shaded are flat, unlit and the same from run to run.
-enum class Mode { Shaded, Clusters, Levels, Instances };
+enum class Mode { Shaded, Clusters, Levels, Instances, Parts };
 
 struct RendererOptions {
   uint64_t poolBytes = uint64_t{256} << 20;

@@ -59,7 +59,8 @@ void describeView(CLI::App& app, Options& options) {
             {{"shaded", Mode::Shaded},
              {"clusters", Mode::Clusters},
              {"levels", Mode::Levels},
-             {"instances", Mode::Instances}},
+             {"instances", Mode::Instances},
+             {"parts", Mode::Parts}},
             "What the colours show");
   addChoice(app, "--shadows", options.frame.shadows, {{"on", true}, {"off", false}}, "The sun's shadows, when shaded");
   app.add_flag("--sky", options.frame.sky, "Put a sky behind a shaded screenshot, which is otherwise transparent");

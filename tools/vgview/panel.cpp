@@ -23,7 +23,7 @@ void showSelection(FrameSettings& frame, const Gpu& gpu) {
   constexpr uint32_t kNoBudget = 0;
   constexpr ImGuiSliderFlags kFlags = ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp;
   Selection& selection = frame.selection;
-  choose("Mode", frame.mode, "Shaded\0Clusters\0Levels\0Instances\0");
+  choose("Mode", frame.mode, "Shaded\0Clusters\0Levels\0Instances\0Parts\0");
   choose("Path", frame.path, gpu.features().computePath ? "Draws\0Compute\0" : "Draws\0");
   choose("Occlusion", selection.occlusion, "Off\0On\0Auto\0");
   ImGui::SliderFloat("Threshold", &selection.thresholdPx, 0, 32, "%.2f px", kFlags);

@@ -25,6 +25,7 @@ namespace vgeo {
 #define MODE_CLUSTERS 1u
 #define MODE_LEVELS 2u
 #define MODE_INSTANCES 3u
+#define MODE_PARTS 4u
 
 #define SHADOWS_OFF 0u
 #define SHADOWS_FROM_IMAGE 1u

@@ -17,14 +17,23 @@ struct Surface {
   bool loose;
 };
 
-// Flat colours that tell clusters, levels or instances apart, as 8-bit RGBA.
+vec3 randomColour(uint seed) { return 0.2 + 0.75 * unpackUnorm4x8(vgeoHash(seed)).rgb; }
+
+// Flat colours that tell clusters, levels, instances or parts apart, as 8-bit RGBA. The clusters of an assembly are
+// darker, but among instances.
 uint debugColour(VgeoCluster cluster) {
+  const float kAssemblyShade = 0.5;
+  vec3 colour;
   if (frame.mode == MODE_LEVELS) {
-    vec3 hue = 0.55 + 0.4 * cos(float(cluster.level) * 0.9 + vec3(0.0, 4.2, 2.1));
-    return packUnorm4x8(vec4(hue, 1.0));
+    colour = 0.55 + 0.4 * cos(float(cluster.level) * 0.9 + vec3(0.0, 4.2, 2.1));
+  } else if (frame.mode == MODE_PARTS) {
+    colour = cluster.placement == VGEO_NONE ? vec3(0.7) : randomColour(cluster.placement + 1u);
+  } else {
+    uint withinInstance = vgeoHash(cluster.placement + 1u) + cluster.index;
+    colour = randomColour(vgeoHash(cluster.instanceId + 1u) + (frame.mode == MODE_CLUSTERS ? withinInstance : 0u));
   }
-  uint bits = vgeoHash(vgeoHash(cluster.instance + 1u) + (frame.mode == MODE_CLUSTERS ? cluster.index : 0u));
-  return packUnorm4x8(vec4(0.2 + 0.75 * unpackUnorm4x8(bits).rgb, 1.0));
+  if (cluster.isAssembly && frame.mode != MODE_INSTANCES) colour *= kAssemblyShade;
+  return packUnorm4x8(vec4(colour, 1.0));
 }
 
 vec4 sampleSlot(uint material, uint slot) {
