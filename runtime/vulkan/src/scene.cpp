@@ -321,7 +321,7 @@ void Scene::copyPlacements(VkCommandBuffer cmd, ViewId viewId, VkBuffer target, 
   if (view == nullptr || count == 0) return;
   ViewPasses(state_->context, state_->pipelines, *view, cmd).listPlacements();
   state_->copyList(cmd, *view, view->view().selected, target,
-                   std::min(count, view->options().maxClusters) * sizeof(uint32_t));
+                   std::min(count, view->options().maxClusters) * sizeof(ClusterPlacement));
 }
 
 }  // namespace vgeo

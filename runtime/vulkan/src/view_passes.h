@@ -15,7 +15,7 @@ class ViewPasses {
 
   void select(const HostDepth& hostDepth, TreePasses treePasses);
   void rasterise();
-  /// Writes the placement of each cluster of the cut to the start of the selected list.
+  /// Writes a ClusterPlacement for each cluster of the cut to the start of the selected list.
   void listPlacements() const;
 
  private:

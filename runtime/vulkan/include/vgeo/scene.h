@@ -78,6 +78,13 @@ struct RasterShader {
   VkPipelineLayout layout = VK_NULL_HANDLE;
 };
 
+/// What a cluster of a cut belongs to.
+struct ClusterPlacement {
+  uint32_t instance = kNone;  ///< InstanceId::index.
+  /// Into Asset::placements. kNone for a mesh that was placed alone, and for a cluster with VGEO_VISIBLE_ASSEMBLY.
+  uint32_t placement = kNone;
+};
+
 struct SceneStats {
   StreamingStats streaming;
   uint32_t instances = 0;    ///< Placed meshes, hidden ones and the parts of assemblies included.
@@ -184,8 +191,7 @@ class Scene {
   /// For debugging, after select: copies the first `count` records of the cut (VgeoVisible in <vgeo/gpu_layout.h>) to a
   /// buffer with TRANSFER_DST usage, for the host to read. ViewStats::clusters says how many of them are valid.
   void copyCut(VkCommandBuffer cmd, ViewId view, VkBuffer target, uint32_t count) const;
-  /// Likewise, one uint32_t for each of those records: its place in Asset::placements. That is kNone for a mesh that
-  /// was placed alone, and for a cluster of an assembly, which has VGEO_VISIBLE_ASSEMBLY. Transfer and compute stages.
+  /// Likewise, a ClusterPlacement for each of those records. Transfer and compute stages.
   void copyPlacements(VkCommandBuffer cmd, ViewId view, VkBuffer target, uint32_t count) const;
 
  private:
