@@ -134,7 +134,8 @@ bool opens(Placed placed, VgeoNode node, out float errorPx) {
 
 // Tells streaming that a group is in use or should be loaded. The frame's first to ask lists it.
 void want(Placed placed, uint index, VgeoNode group, float errorPx) {
-  uint priority = max(floatBitsToUint(errorPx), 1u);
+  // A part must not outrank its run, or its pages could evict the run's, and then be unwanted themselves.
+  uint priority = max(floatBitsToUint(min(errorPx, placed.parentErrorPx)), 1u);
   if ((group.bits & VGEO_GROUP_PINNED) != 0u || priority <= group.priority) return;
   Nodes groups = Nodes(meshOf(placed).groups);
   if (atomicMax(groups.at[index].priority, priority) != 0u) return;
