@@ -1,4 +1,4 @@
-vgeo_add_test(formats SOURCES codec_test.cpp file_test.cpp version1_test.cpp LIBRARIES vgeo::inspect vgeo::test_support)
+vgeo_add_test(formats SOURCES assembly_test.cpp codec_test.cpp file_test.cpp version1_test.cpp LIBRARIES vgeo::inspect vgeo::test_support)
 target_include_directories(formats_tests PRIVATE ${PROJECT_SOURCE_DIR}/formats/src)
 # A property of one file, so that the path doesn't keep the others out of a compiler cache.
 set_source_files_properties(version1_test.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -11,6 +11,8 @@ namespace vgeo::test {
 namespace {
 
 constexpr uint32_t kMeshes = 2;
+constexpr uint32_t kRuns = 40;
+constexpr uint32_t kSeparateEvery = 40;
 constexpr Sphere kEverything{{0, 0, 0}, 100};
 
 /// A cluster that no group has consumed yet. Its LOD sphere spans `left` to `right` on the X axis.
@@ -26,16 +28,54 @@ class Builder {
  public:
   explicit Builder(uint32_t seed) : random_(seed) {}
 
-  std::vector<uint8_t> build(uint32_t sourceClusters) && {
-    asset_.materials.push_back({.name = "plain"});
-    for (uint32_t mesh = 0; mesh < kMeshes; ++mesh) addMesh(sourceClusters);
-    assignPages();
-    addDependencies();
-    const std::vector<std::vector<uint8_t>> blobs = encodePages();
-    return writeAsset(std::move(asset_), blobs);
+  std::vector<uint8_t> build(uint32_t meshes, uint32_t sourceClusters) {
+    return write(addMeshes(meshes, sourceClusters));
+  }
+
+  std::vector<uint8_t> buildWithAssembly(uint32_t sourceClusters) {
+    std::vector<std::vector<uint8_t>> blobs = addMeshes(kMeshes, sourceClusters);
+    Builder assembly(random_());
+    asset_.assembly.blob = sizeOf(blobs);
+    blobs.push_back(assembly.build(1, kRuns));
+    asset_.placements.clear();
+    for (uint32_t cluster = 0; cluster < assembly.asset_.clusters.size(); ++cluster) {
+      if (assembly.asset_.clusters[cluster].producer == kNone) addRun(cluster);
+    }
+    std::ranges::shuffle(asset_.assembly.parts, random_);
+    return write(blobs);
   }
 
  private:
+  std::vector<uint8_t> write(const std::vector<std::vector<uint8_t>>& blobs) const { return writeAsset(asset_, blobs); }
+
+  /// Returns the pages' blobs.
+  std::vector<std::vector<uint8_t>> addMeshes(uint32_t meshes, uint32_t sourceClusters) {
+    asset_.materials.push_back({.name = "plain"});
+    for (uint32_t mesh = 0; mesh < meshes; ++mesh) addMesh(sourceClusters);
+    assignPages();
+    addDependencies();
+    return encodePages();
+  }
+
+  void addRun(uint32_t cluster) {
+    Assembly& assembly = asset_.assembly;
+    const Range parts{sizeOf(assembly.parts), assembly.runs.empty() ? kMaxRunParts : between(1, 6)};
+    assembly.runs.push_back({cluster, parts});
+    while (assembly.parts.size() < parts.end()) {
+      const uint32_t index = sizeOf(asset_.placements);
+      Placement placement{.name = "part" + std::to_string(index),
+                          .mesh = between(0, kMeshes - 1),
+                          .separate = index % kSeparateEvery == 0};
+      const double scale = 0.3 / (1 << between(0, 4));
+      for (auto& row : placement.transform.rows) {
+        for (double& value : row) value = scale * (between(0, 2000) / 1000. - 1);
+        row[3] = between(0, 1000) / 100.;
+      }
+      if (!placement.separate) assembly.parts.push_back(index);
+      asset_.placements.push_back(placement);
+    }
+  }
+
   uint32_t between(uint32_t low, uint32_t high) { return low + random_() % (high - low + 1); }
   static uint32_t sizeOf(const auto& table) { return static_cast<uint32_t>(table.size()); }
 
@@ -192,7 +232,11 @@ class Builder {
 }  // namespace
 
 std::vector<uint8_t> makeRandomAsset(uint32_t seed, uint32_t sourceClusters) {
-  return Builder(seed).build(sourceClusters);
+  return Builder(seed).build(kMeshes, sourceClusters);
+}
+
+std::vector<uint8_t> makeRandomAssembly(uint32_t seed, uint32_t sourceClusters) {
+  return Builder(seed).buildWithAssembly(sourceClusters);
 }
 
 }  // namespace vgeo::test

@@ -10,4 +10,8 @@ namespace vgeo::test {
 /// has many. Each mesh's spheres lie along X from 0 to 10.
 std::vector<uint8_t> makeRandomAsset(uint32_t seed, uint32_t sourceClusters = 60);
 
+/// The same two meshes, placed about 270 times, with an assembly that is as irregular. The placements mirror, stretch
+/// and shear. Every 40th is separate, and the first run of parts is full.
+std::vector<uint8_t> makeRandomAssembly(uint32_t seed, uint32_t sourceClusters = 60);
+
 }  // namespace vgeo::test
