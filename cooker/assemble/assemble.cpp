@@ -209,20 +209,19 @@ class Assembler {
 
 }  // namespace
 
-std::optional<MeshDag> assemble(const AssetReader& meshes, std::span<const uint32_t> patchMaterials,
-                                const CookMaterials& materials, const std::function<void(double)>& progress) {
+std::optional<MeshDag> assemble(const AssetReader& meshes, std::span<const uint32_t> placements,
+                                std::span<const uint32_t> patchMaterials, const CookMaterials& materials,
+                                const std::function<void(double)>& progress) {
   const Asset& asset = meshes.asset();
-  size_t count = 0;
   uint64_t rootTriangles = 0;
-  for (const Placement& placement : asset.placements) {
-    if (placement.separate) continue;
-    ++count;
+  for (const uint32_t index : placements) {
+    const Placement& placement = asset.placements[index];
     rootTriangles += asset.levels[asset.meshes[placement.mesh].levels.end() - 1].triangles;
   }
-  if (count < 2 || rootTriangles <= kTuning.freeTriangles) return {};
-  const std::optional<Grid> grid = assemblyGrid(asset);
+  if (placements.size() < 2 || rootTriangles <= kTuning.freeTriangles) return {};
+  const std::optional<Grid> grid = assemblyGrid(asset, placements);
   if (!grid) return {};
-  const Parts parts(meshes, patchMaterials, *grid);
+  const Parts parts(meshes, placements, patchMaterials, *grid);
   MeshDag dag{.name = "assembly", .grid = *grid, .format = parts.format()};
   if (!Assembler(parts, materials, progress).run(dag)) return {};
   return dag;

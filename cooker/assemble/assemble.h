@@ -10,10 +10,11 @@
 
 namespace vgeo {
 
-/// `meshes` is the asset as cooked so far, and `patchMaterials` gives the number that patches have for each of its
-/// materials. Nothing if an assembly would save nothing. `progress` is told, from any thread, the share that is done.
-/// Throws CookError.
-std::optional<MeshDag> assemble(const AssetReader& meshes, std::span<const uint32_t> patchMaterials,
-                                const CookMaterials& materials, const std::function<void(double)>& progress);
+/// `meshes` is the asset as cooked so far, `placements` are those to take in, and `patchMaterials` gives the number
+/// that patches have for each of its materials. Nothing if an assembly would save nothing. `progress` is told, from any
+/// thread, the share that is done. Throws CookError.
+std::optional<MeshDag> assemble(const AssetReader& meshes, std::span<const uint32_t> placements,
+                                std::span<const uint32_t> patchMaterials, const CookMaterials& materials,
+                                const std::function<void(double)>& progress);
 
 }  // namespace vgeo

@@ -96,12 +96,12 @@ void place(Patch& patch, const glm::dmat4& matrix) {
 
 }  // namespace
 
-std::optional<Grid> assemblyGrid(const Asset& asset) {
+std::optional<Grid> assemblyGrid(const Asset& asset, std::span<const uint32_t> placements) {
   glm::dvec3 low(INFINITY);
   glm::dvec3 high(-INFINITY);
   std::vector<double> steps;
-  for (const Placement& placement : asset.placements) {
-    if (placement.separate) continue;
+  for (const uint32_t index : placements) {
+    const Placement& placement = asset.placements[index];
     const Mesh& mesh = asset.meshes[placement.mesh];
     const double stretch = stretchBound(placement.transform);
     const glm::dvec3 centre = placedMatrix(asset, placement) * glm::dvec4(toGlm(mesh.cullBounds.centre), 1);
@@ -123,7 +123,8 @@ std::optional<Grid> assemblyGrid(const Asset& asset) {
   return grid;
 }
 
-Parts::Parts(const AssetReader& reader, std::span<const uint32_t> patchMaterials, const Grid& grid)
+Parts::Parts(const AssetReader& reader, std::span<const uint32_t> placements, std::span<const uint32_t> patchMaterials,
+             const Grid& grid)
     : reader_(reader), patchMaterials_(patchMaterials), format_{.normalBits = 8, .tangents = true} {
   const Asset& asset = reader.asset();
   std::vector<bool> foliage;
@@ -133,8 +134,7 @@ Parts::Parts(const AssetReader& reader, std::span<const uint32_t> patchMaterials
   }
   const glm::dmat4 assetToGrid = glm::translate(glm::scale(glm::dmat4(1), glm::dvec3(std::ldexp(1.0, -grid.exponent))),
                                                 -glm::make_vec3(grid.origin.data()));
-  for (uint32_t index = 0; index < asset.placements.size(); ++index) {
-    if (asset.placements[index].separate) continue;
+  for (const uint32_t index : placements) {
     Part& part = parts_.emplace_back(describe(asset, index, assetToGrid));
     part.isFoliage = foliage[part.mesh];
     const VertexFormat& format = asset.meshes[part.mesh].format;

@@ -24,14 +24,15 @@ struct Part {
   bool isSlender = false;  ///< A bar or a plank, and no block or plate.
 };
 
-/// The grid for the assembly of all placements that are not separate. Nothing if they span more than any grid.
-std::optional<Grid> assemblyGrid(const Asset& asset);
+/// The grid for the assembly of these placements. Nothing if they span more than any grid.
+std::optional<Grid> assemblyGrid(const Asset& asset, std::span<const uint32_t> placements);
 
 /// Threads may share one.
 class Parts {
  public:
   /// `patchMaterials` gives the number that patches have for each of the asset's materials.
-  Parts(const AssetReader& reader, std::span<const uint32_t> patchMaterials, const Grid& grid);
+  Parts(const AssetReader& reader, std::span<const uint32_t> placements, std::span<const uint32_t> patchMaterials,
+        const Grid& grid);
 
   [[nodiscard]] std::span<const Part> all() const { return parts_; }
   /// It has room for what any part's vertices hold.

@@ -66,6 +66,14 @@ AssetReader Packer::read() const {
   return must(AssetReader::open(makeMemorySource("the cooked meshes", writeChecked(asset_, blobs_))));
 }
 
+std::vector<uint32_t> Packer::partPlacements() const {
+  std::vector<uint32_t> parts;
+  for (uint32_t index = 0; index < asset_.placements.size(); ++index) {
+    if (!asset_.placements[index].separate) parts.push_back(index);
+  }
+  return parts;
+}
+
 void Packer::addAssembly(const MeshDag& assembly) {
   std::unordered_map<const EncodedCluster*, std::span<const uint32_t>> partsOf;
   for (const auto& group : assembly.groups) {

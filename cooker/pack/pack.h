@@ -18,6 +18,8 @@ class Packer {
 
   /// The asset so far, without the bytes of its images.
   [[nodiscard]] AssetReader read() const;
+  /// The placements that are not separate. read() cannot tell, since a file without an assembly marks none.
+  [[nodiscard]] std::vector<uint32_t> partPlacements() const;
   /// For each of its materials, the number that patches have for it.
   [[nodiscard]] std::span<const uint32_t> patchMaterials() const { return patchMaterials_; }
 

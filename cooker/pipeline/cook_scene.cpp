@@ -90,8 +90,8 @@ CookedAsset cookSource(SourceScene scene, const CookSettings& settings, const Co
     const CookMaterials& materials = *plan.materials;
     Packer packer(buildMeshes(plan, progress), std::move(scene.placements), materials.materials, scene.images);
     if (assembles) {
-      const std::optional<MeshDag> assembly =
-          assemble(packer.read(), packer.patchMaterials(), materials, [&](double share) { progress.assembled(share); });
+      const std::optional<MeshDag> assembly = assemble(packer.read(), packer.partPlacements(), packer.patchMaterials(),
+                                                       materials, [&](double share) { progress.assembled(share); });
       if (assembly) packer.addAssembly(*assembly);
     }
     progress.tell("pack", kBuildEnds);
