@@ -4,11 +4,12 @@ vgeo_add_library(vulkan_test_support host.cpp)
 target_link_libraries(vgeo_vulkan_test_support PUBLIC vgeo::renderer vgeo::test_support GTest::gtest)
 
 vgeo_add_test(vulkan
-  SOURCES jitter_test.cpp parts_test.cpp picture_test.cpp scene_test.cpp selection_test.cpp wind_test.cpp
+  SOURCES assembly_picture_test.cpp assembly_scene_test.cpp assembly_selection_test.cpp jitter_test.cpp parts_test.cpp
+          picture_test.cpp scene_test.cpp selection_test.cpp wind_test.cpp
   LIBRARIES vgeo::vulkan_test_support zstd::libzstd)
 target_include_directories(vulkan_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime/vulkan)
 vgeo_embed_shaders(vulkan_tests
-  SHADERS shaders/motion.comp shaders/wind.vert shaders/wind_pixels.comp shaders/wind_raster.comp)
+  SHADERS shaders/motion.comp shaders/part_motion.comp shaders/wind.vert shaders/wind_pixels.comp shaders/wind_raster.comp)
 
 vgeo_add_test(soak SOURCES soak_test.cpp LIBRARIES vgeo::vulkan_test_support LABELS release-only)
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace vgeo::test {
 namespace {
@@ -16,6 +17,28 @@ SceneOptions onDevice(const Gpu& gpu, SceneOptions options) {
   options.framesInFlight = 1;
   options.workerThreads = 0;
   return options;
+}
+
+BlendedCluster blendedOf(const VgeoVisible& entry) {
+  return {entry.cluster, static_cast<uint8_t>(entry.bits), static_cast<uint8_t>(entry.bits >> 8)};
+}
+
+/// From -1 to 1.
+SourceMesh makeBox() {
+  SourceMesh box{.name = "box", .materials = std::vector<uint32_t>(12)};
+  for (int face = 0; face < 6; ++face) {
+    const int axis = face / 2;
+    const float side = face % 2 == 0 ? 1 : -1;
+    for (const uint32_t corner : {0, 1, 3, 0, 3, 2}) box.indices.push_back(4 * face + corner);
+    for (int corner = 0; corner < 4; ++corner) {
+      glm::vec3 position{};
+      position[axis] = box.normals.emplace_back(0)[axis] = side;
+      position[(axis + 1) % 3] = corner % 2 == 0 ? -side : side;
+      position[(axis + 2) % 3] = corner < 2 ? -1 : 1;
+      box.positions.push_back(position);
+    }
+  }
+  return box;
 }
 
 }  // namespace
@@ -35,6 +58,19 @@ SourceScene makeSquare(const Material& material) {
                         .indices = {0, 1, 2, 0, 2, 3},
                         .materials = {0, 0}};
   return {.meshes = {mesh}, .placements = {{.name = "square"}}, .materials = {material}};
+}
+
+std::shared_ptr<ByteSource> cookWall(uint32_t columns, uint32_t rows) {
+  SourceScene scene = makeSquare();
+  scene.placements = {{"door", 0, makeTransform({0.1 * columns, 0.05 * rows, 0.2}, {0.2, 0.3, 1}), true}};
+  scene.meshes.push_back(makeBox());
+  for (uint32_t i = 0; i < columns * rows; ++i) {
+    const uint32_t row = i / columns;
+    const Double3 centre{0.1 + 0.2 * (i % columns), 0.05 + 0.1 * row, 0};
+    const Double3 scale{i % 3 == 0 ? -0.1 : 0.1, 0.05, 0.05};
+    scene.placements.push_back({"brick", 1, makeTransform(centre, scale, i % 2 * std::numbers::pi)});
+  }
+  return cookToSource(std::move(scene));
 }
 
 Transform makeTransform(const Double3& offset, const Double3& scale, double yaw) {
@@ -63,8 +99,7 @@ Selection unculled(const Camera& levels, float thresholdPx) {
 GpuCut sortCut(std::span<const VgeoVisible> visible) {
   GpuCut cut;
   for (const VgeoVisible& entry : visible) {
-    cut[entry.instance].push_back(
-        {entry.cluster, static_cast<uint8_t>(entry.bits), static_cast<uint8_t>(entry.bits >> 8)});
+    cut[entry.instance].push_back(blendedOf(entry));
   }
   for (auto& [instance, clusters] : cut) std::ranges::sort(clusters, {}, &BlendedCluster::cluster);
   return cut;
@@ -81,7 +116,8 @@ Host::Host(Gpu& gpu, const ViewOptions& viewOptions, SceneOptions options)
       view(check(scene.addView(viewOptions))),
       gpu_(gpu),
       maxClusters_(viewOptions.maxClusters),
-      cut_(makeBuffer(gpu, maxClusters_ * sizeof(VgeoVisible), MemoryKind::Readback)) {}
+      cut_(makeBuffer(gpu, maxClusters_ * sizeof(VgeoVisible), MemoryKind::Readback)),
+      placements_(makeBuffer(gpu, maxClusters_ * sizeof(ClusterPlacement), MemoryKind::Readback)) {}
 
 GpuCut Host::frame(const Selection& selection, const std::function<void(VkCommandBuffer)>& more) {
   gpu_.run([&](VkCommandBuffer cmd) {
@@ -103,6 +139,29 @@ GpuCut Host::settle(const Selection& selection) {
     if (scene.stats().streaming.settled) return cut;
   }
   throw std::runtime_error("streaming did not settle");
+}
+
+AssetCuts Host::assetCuts(const Selection& selection) {
+  frame(selection,
+        [&](VkCommandBuffer cmd) { scene.copyPlacements(cmd, view, placements_.buffer.get(), maxClusters_); });
+  std::map<std::pair<uint32_t, uint32_t>, std::vector<BlendedCluster>> byPlacement;
+  for (uint32_t slot = 0; slot < stats().clusters; ++slot) {
+    const VgeoVisible& entry = static_cast<const VgeoVisible*>(cut_.mapped)[slot];
+    const ClusterPlacement& owner = static_cast<const ClusterPlacement*>(placements_.mapped)[slot];
+    EXPECT_EQ((entry.bits & VGEO_VISIBLE_ASSEMBLY) != 0, owner.placement == kNone);
+    byPlacement[{owner.instance, owner.placement}].push_back(blendedOf(entry));
+  }
+  AssetCuts cuts;
+  for (auto& [key, clusters] : byPlacement) {
+    const auto [instance, placement] = key;
+    std::ranges::sort(clusters, {}, &BlendedCluster::cluster);
+    if (placement == kNone) {
+      cuts[instance].assembly = std::move(clusters);
+    } else {
+      cuts[instance].parts.push_back({placement, std::move(clusters)});
+    }
+  }
+  return cuts;
 }
 
 void expectWhole(const Asset& asset, uint32_t mesh, const Cut& cut) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gtest/gtest.h>
+#include <vgeo/asset_cut.h>
 
 #include <map>
 
@@ -24,6 +25,10 @@ std::shared_ptr<ByteSource> cookRock(uint64_t triangles = 12000, uint32_t textur
 /// A square from -1 to 1 in X and Y that faces +Z, with UVs from 0 to 1.
 SourceScene makeSquare(const Material& material = {.name = "plain", .metallic = 0});
 
+/// A wall of boxes 0.2 m wide and 0.1 m high that touch, in the plane Z = 0, from the origin along +X and +Y. Some are
+/// mirrored or turned. A square named "door", which is separate, stands before its middle.
+std::shared_ptr<ByteSource> cookWall(uint32_t columns = 16, uint32_t rows = 24);
+
 /// Scales along the axes, turns about Y, then moves.
 Transform makeTransform(const Double3& offset, const Double3& scale = {1, 1, 1}, double yaw = 0);
 
@@ -39,6 +44,9 @@ using GpuCut = std::map<uint32_t, std::vector<BlendedCluster>>;
 GpuCut sortCut(std::span<const VgeoVisible> visible);
 Cut clustersOf(std::span<const BlendedCluster> cut);
 
+/// By InstanceId::index.
+using AssetCuts = std::map<uint32_t, AssetCut>;
+
 /// A scene with one view, and one frame at a time.
 class Host {
  public:
@@ -49,6 +57,8 @@ class Host {
   GpuCut frame(const Selection& selection, const std::function<void(VkCommandBuffer)>& more = {});
   /// Until streaming has nothing left to do.
   GpuCut settle(const Selection& selection);
+  /// One more frame, of instances of whole assets.
+  AssetCuts assetCuts(const Selection& selection);
   [[nodiscard]] ViewStats stats() const { return scene.stats(view); }
 
   Scene scene;
@@ -58,6 +68,7 @@ class Host {
   Gpu& gpu_;
   uint32_t maxClusters_;
   GpuBuffer cut_;
+  GpuBuffer placements_;
 };
 
 /// Fails the test unless the clusters are one whole cut of the mesh.

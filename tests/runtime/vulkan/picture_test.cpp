@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "runtime/vulkan/host.h"
+#include "runtime/vulkan/twins.h"
 
 namespace vgeo::test {
 namespace {
@@ -138,38 +138,6 @@ TEST_F(Pictures, AMirroredInstanceIsTheMirrorImage) {
   EXPECT_LE(countDifferent(flipped, expectPathsAgree(at, 0.01)), countCovered(flipped) / 50);
 }
 
-/// One renderer with occlusion and one without, given the same edits.
-class Twins {
- public:
-  explicit Twins(Gpu& gpu) : on_(gpu, kOptions), off_(gpu, kOptions) {}
-
-  InstanceId place(const std::shared_ptr<ByteSource>& source, const Transform& transform,
-                   const InstanceOptions& options = {}) {
-    off_.place(off_.load(source), transform, options);
-    return on_.place(on_.load(source), transform, options);
-  }
-  void edit(const std::function<void(Scene&)>& change) {
-    change(on_.scene());
-    change(off_.scene());
-  }
-
-  /// Expects the same picture, and returns the share of triangles that occlusion removed.
-  double step(const LookAt& at, Path path = Path::Compute) {
-    FrameSettings settings{
-        .selection = {.camera = makeCamera(at)}, .path = path, .maxTriangles = 1 << 18, .mode = Mode::Clusters};
-    off_.render(settings);
-    settings.selection.occlusion = Occlusion::On;
-    on_.render(settings);
-    EXPECT_EQ(countDifferent(on_.readImage(), off_.readImage()), 0U) << "in frame " << on_.stats().view.frame;
-    return 1 - static_cast<double>(on_.stats().view.triangles) / off_.stats().view.triangles;
-  }
-
- private:
-  static constexpr RendererOptions kOptions{.poolBytes = 8 << 20, .workerThreads = 0};
-  Renderer on_;
-  Renderer off_;
-};
-
 TEST_F(Pictures, OcclusionNeverRemovesWhatShows) {
   Twins twins(gpu);
   const auto rock = cookRock(400);
@@ -277,6 +245,26 @@ TEST_F(Pictures, AStandInShowsItsBakedColourAndItsLayersDitherIndependently) {
       if (picture.rgba[i + 3] == 0) continue;
       ASSERT_GT(picture.rgba[i + 1], 2 * picture.rgba[i]);
     }
+  }
+}
+
+TEST_F(Pictures, OnlyAnOpaqueStandInDrawsPlainAndOccludes) {
+  for (const AlphaMode mode : {AlphaMode::Opaque, AlphaMode::Blend}) {
+    const bool opaque = mode == AlphaMode::Opaque;
+    const auto standIn = makeStandIn({0, 200, 0, 102}, mode);
+    const AssetId id = renderer->load(standIn);
+    renderer->place(id);
+    settings.keepsCut = true;
+    const Bitmap picture = expectPathsAgree(look({0, 0, 1}, {0, 0, 0}, 32, 32), 0);
+    EXPECT_EQ(countCovered(picture) == 32 * 32, opaque);
+    EXPECT_EQ(renderer->readCut().at(0).draw % 2 == 0, opaque);
+    renderer->unload(id);
+
+    Twins twins(gpu);
+    twins.place(cookRock(400), makeTransform({0, -1, -6}));
+    twins.place(standIn, makeTransform({}, {3, 3, 1}));
+    twins.step(look({0, 0, 4}, {0, 0, 0}));
+    EXPECT_EQ(twins.step(look({0, 0, 4}, {0, 0, 0})) > 0, opaque);
   }
 }
 

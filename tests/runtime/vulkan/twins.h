@@ -1,0 +1,39 @@
+#pragma once
+
+#include "runtime/vulkan/host.h"
+
+namespace vgeo::test {
+
+/// One renderer with occlusion and one without, given the same edits.
+class Twins {
+ public:
+  explicit Twins(Gpu& gpu) : on_(gpu, kOptions), off_(gpu, kOptions) {}
+
+  InstanceId place(const std::shared_ptr<ByteSource>& source, const Transform& transform,
+                   const InstanceOptions& options = {}) {
+    off_.place(off_.load(source), transform, options);
+    return on_.place(on_.load(source), transform, options);
+  }
+  void edit(const std::function<void(Scene&)>& change) {
+    change(on_.scene());
+    change(off_.scene());
+  }
+
+  /// Expects the same picture, and returns the share of triangles that occlusion removed.
+  double step(const LookAt& at, Path path = Path::Compute) {
+    FrameSettings settings{
+        .selection = {.camera = makeCamera(at)}, .path = path, .maxTriangles = 1 << 18, .mode = Mode::Clusters};
+    off_.render(settings);
+    settings.selection.occlusion = Occlusion::On;
+    on_.render(settings);
+    EXPECT_EQ(countDifferent(on_.readImage(), off_.readImage()), 0U) << "in frame " << on_.stats().view.frame;
+    return 1 - static_cast<double>(on_.stats().view.triangles) / off_.stats().view.triangles;
+  }
+
+ private:
+  static constexpr RendererOptions kOptions{.poolBytes = 8 << 20, .workerThreads = 0};
+  Renderer on_;
+  Renderer off_;
+};
+
+}  // namespace vgeo::test
