@@ -13,7 +13,8 @@ function(vgeo_add_pytest name label)
                        "VGEO_BIN=${PROJECT_BINARY_DIR}/bin;PYTHONPATH=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/tools")
 endfunction()
 
-foreach(folder support formats cooker/import cooker/plan cooker/dag cooker/inspect cooker/batch runtime/cut
+foreach(folder support formats cooker/import cooker/plan cooker/dag cooker/assemble cooker/inspect cooker/batch
+               runtime/cut
                runtime/streaming runtime/vulkan samples tools install fuzz)
   add_subdirectory(${folder})
 endforeach()

@@ -43,6 +43,7 @@ size_t countRegions(const Region& region) {
 
 std::vector<Box> boxesOf(const Parts& parts, std::span<const uint32_t> members) {
   std::vector<Box> boxes;
+  boxes.reserve(members.size());
   for (const uint32_t member : members) boxes.push_back(parts.all()[member].box);
   return boxes;
 }
@@ -156,6 +157,7 @@ class Assembler {
   /// Puts the waiting parts into the frontier, which then counts as at least `triangles`.
   void addMarkers(Built& built, size_t triangles) {
     std::vector<Item> items;
+    items.reserve(built.waiting.size());
     for (const uint32_t p : built.waiting) items.push_back({parts_.all()[p].box.centre(), p});
     if (items.empty()) return;
     const size_t counted = built.branch.frontierTriangles();

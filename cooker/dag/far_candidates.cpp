@@ -54,6 +54,7 @@ constexpr std::array<Recipe, 3> kRecipes{{{0.7F, true}, {0.7F, false}, {1.3F, fa
 /// One point in each cell of the given size.
 std::vector<glm::vec3> spaced(std::span<const glm::vec3> points, float cell) {
   std::vector<glm::ivec3> cells;
+  cells.reserve(points.size());
   for (const glm::vec3& point : points) cells.emplace_back(glm::floor(point / std::max(cell, 1.F)));
   const std::vector<uint32_t> first = firstEqualPoints(cells);
   std::vector<glm::vec3> kept;
@@ -115,7 +116,7 @@ FarCandidates::FarCandidates(Patch original, Portraits portraits, const WholeCon
 
 const FarCandidates::Points& FarCandidates::visiblePoints() {
   if (visible_) return *visible_;
-  return visible_.emplace(keepVisible(source_.surface(), all_.byArea, 1), keepVisible(source_.surface(), all_.tips, 1));
+  return visible_.emplace(keepVisible(source_.surface(), all_.byArea), keepVisible(source_.surface(), all_.tips));
 }
 
 FarLevel FarCandidates::measure(Patch patch, Method method, const FarTarget& target) {

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
-#include <glm/mat3x3.hpp>
-#include <glm/matrix.hpp>
 #include <utility>
 
 #include "image/bitmap.h"
 #include "inspect/extract.h"
+#include "inspect/flatten.h"
 #include "inspect/summary.h"
 #include "measure/raster.h"
 
@@ -54,41 +53,6 @@ std::vector<Preview> chooseCuts(const AssetReader& reader, const AssetSummary& s
     if (cuts.empty() || error != cuts.back().errorMetres) cuts.push_back({kNone, error, curve.triangles(error)});
   }
   return cuts;
-}
-
-/// Adds a placed mesh, with what shading reads of it, relative to `centre`.
-void appendPlaced(const SourceMesh& mesh, const Transform& transform, const glm::dvec3& centre, SourceMesh& out) {
-  const auto column = [&](size_t c) {
-    return glm::dvec3(transform.rows[0][c], transform.rows[1][c], transform.rows[2][c]);
-  };
-  const glm::dmat3 linear(column(0), column(1), column(2));
-  const bool mirrored = glm::determinant(linear) < 0;
-  const glm::dmat3 cofactors(glm::cross(linear[1], linear[2]), glm::cross(linear[2], linear[0]),
-                             glm::cross(linear[0], linear[1]));
-  const auto first = static_cast<uint32_t>(out.positions.size());
-  for (size_t vertex = 0; vertex < mesh.positions.size(); ++vertex) {
-    out.positions.emplace_back(linear * glm::dvec3(mesh.positions[vertex]) + column(3) - centre);
-    const glm::dvec3 normal = cofactors * glm::dvec3(mesh.normals[vertex]) * (mirrored ? -1.0 : 1.0);
-    out.normals.emplace_back(normal / std::max(glm::length(normal), std::numeric_limits<double>::min()));
-    out.colourSets[0].push_back(mesh.colourSets.empty() ? glm::vec4(1) : mesh.colourSets[0][vertex]);
-    for (size_t set = 0; set < out.uvSets.size(); ++set) {
-      out.uvSets[set].push_back(set < mesh.uvSets.size() ? mesh.uvSets[set][vertex] : glm::vec2(0));
-    }
-  }
-  for (size_t corner = 0; corner < mesh.indices.size(); ++corner) {
-    out.indices.push_back(first + mesh.indices[mirrored ? corner + 2 - 2 * (corner % 3) : corner]);
-  }
-  out.materials.insert(out.materials.end(), mesh.materials.begin(), mesh.materials.end());
-}
-
-SourceMesh flatten(const SourceScene& scene, const glm::dvec3& centre) {
-  SourceMesh flat;
-  flat.colourSets.resize(1);
-  for (const SourceMesh& mesh : scene.meshes) flat.uvSets.resize(std::max(flat.uvSets.size(), mesh.uvSets.size()));
-  for (const Placement& placement : scene.placements) {
-    appendPlaced(scene.meshes[placement.mesh], placement.transform, centre, flat);
-  }
-  return flat;
 }
 
 Bitmap light(const std::vector<Pixel>& pixels) {

@@ -52,6 +52,25 @@ bool isInsideOutline(const IndexedSurface& surface, const Ray& ray, float radius
   return true;
 }
 
+/// One ray may pass through a crack that no picture shows, so it takes two.
+bool isSeenFromOutside(const IndexedSurface& surface, const glm::vec3& point, float clearance) {
+  constexpr uint32_t kRays = 8;
+  const auto hides = [&](const RayHit& hit) {
+    const Material& material = surface.palette.material(surface.mesh.materials[hit.triangle]);
+    return material.alphaMode == AlphaMode::Opaque && (!hit.front || material.doubleSided);
+  };
+  uint32_t escaped = 0;
+  for (uint32_t i = 0; i < kRays && escaped < 2; ++i) {
+    const glm::vec3 outward = viewDirection(i / 2) * (i % 2 == 0 ? 1.F : -1.F);
+    escaped += surface.index.cast({point, outward, clearance}, hides).triangle == kNone ? 1 : 0;
+  }
+  return escaped >= 2;
+}
+
+Deviation worseOf(const Deviation& a, const Deviation& b) {
+  return {std::max(a.max, b.max), std::max(a.p999, b.p999), std::max(a.p99, b.p99), std::max(a.p994, b.p994)};
+}
+
 }  // namespace
 
 OrthoView frame(const SourceMesh& mesh) {
@@ -109,9 +128,27 @@ Deviation measureDeviation(const Surface& source, const Surface& cut, size_t sam
 }
 
 Deviation measureDeviation(const IndexedSurface& source, const IndexedSurface& cut, size_t samplesEachWay) {
-  const Deviation a = deviationOf(samplesByPlace(source, samplesEachWay), cut.index);
-  const Deviation b = deviationOf(samplesByPlace(cut, samplesEachWay), source.index);
-  return {std::max(a.max, b.max), std::max(a.p999, b.p999), std::max(a.p99, b.p99), std::max(a.p994, b.p994)};
+  return worseOf(deviationOf(samplesByPlace(source, samplesEachWay), cut.index),
+                 deviationOf(samplesByPlace(cut, samplesEachWay), source.index));
+}
+
+void dropHiddenStrays(std::vector<glm::vec3>& points, const IndexedSurface& from, const TriangleIndex& to, float tolerated) {
+  constexpr float kClearanceShare = 1e-3F;
+  uint32_t hint = 0;
+  std::erase_if(points, [&](const glm::vec3& point) {
+    return to.nearest({point, tolerated}, hint).distance > tolerated &&
+           !isSeenFromOutside(from, point, kClearanceShare * tolerated);
+  });
+}
+
+Deviation measureVisibleDeviation(const IndexedSurface& source, const IndexedSurface& cut, size_t samplesEachWay,
+                                  float tolerated) {
+  const auto oneWay = [&](const IndexedSurface& from, const IndexedSurface& to) {
+    std::vector<glm::vec3> points = samplesByPlace(from, samplesEachWay);
+    dropHiddenStrays(points, from, to.index, tolerated);
+    return deviationOf(points, to.index);
+  };
+  return worseOf(oneWay(source, cut), oneWay(cut, source));
 }
 
 float measureHoles(const IndexedSurface& source, const IndexedSurface& cut, float reach, size_t samples) {

@@ -50,6 +50,14 @@ struct IndexedSurface : Surface {
 
 Deviation measureDeviation(const IndexedSurface& source, const IndexedSurface& cut, size_t samplesEachWay);
 
+/// Leaves out the points that lie farther than `tolerated` from `to`, and that the rest of `from` hides from outside.
+/// The bound of a cut with stand-ins says nothing of those.
+void dropHiddenStrays(std::vector<glm::vec3>& points, const IndexedSurface& from, const TriangleIndex& to, float tolerated);
+
+/// As measureDeviation, without the hidden strays of either surface.
+Deviation measureVisibleDeviation(const IndexedSurface& source, const IndexedSurface& cut, size_t samplesEachWay,
+                                  float tolerated);
+
 /// The share of the source's visible area where the cut has no face toward the eye, farther than `reach` from any
 /// outline. No distance shows a face that is turned away, or a hole that is narrower than the error.
 float measureHoles(const IndexedSurface& source, const IndexedSurface& cut, float reach, size_t samples);

@@ -10,6 +10,7 @@ namespace vgeo {
 namespace {
 
 constexpr int kSide = 192;
+constexpr size_t kViews = 16;  // Each from both sides.
 
 /// The depths of the first surface from one side of a view, and from the opposite one.
 std::vector<glm::vec2> scanDepths(const Surface& surface, TriangleScanner& scanner) {
@@ -29,36 +30,34 @@ std::vector<glm::vec2> scanDepths(const Surface& surface, TriangleScanner& scann
   return depths;
 }
 
-/// For each point, how many of the view's two sides show it at one of the four subsamples around it.
-std::vector<uint8_t> countSides(const Surface& surface, const OrthoView& view, std::span<const glm::vec3> points) {
+/// For each point, whether either side of the view shows it at one of the four subsamples around it.
+std::vector<bool> findShown(const Surface& surface, const OrthoView& view, std::span<const glm::vec3> points) {
   TriangleScanner scanner(view);
   const std::vector<glm::vec2> depths = scanDepths(surface, scanner);
   const float tolerance = view.radius / kSide;
-  std::vector<uint8_t> sides;
+  std::vector<bool> shown;
   for (const glm::vec3& point : points) {
     const glm::vec3 at = scanner.project(point);
     const glm::ivec2 low = glm::clamp(glm::vec2(at), 0.F, kSide - 2.F);
     const size_t i = static_cast<size_t>(low.y) * kSide + low.x;
     const glm::vec2 farthest =
         glm::max(glm::max(depths[i], depths[i + 1]), glm::max(depths[i + kSide], depths[i + kSide + 1]));
-    sides.push_back((at.z - tolerance <= farthest.x ? 1 : 0) + (-at.z - tolerance <= farthest.y ? 1 : 0));
+    shown.push_back(at.z - tolerance <= farthest.x || -at.z - tolerance <= farthest.y);
   }
-  return sides;
+  return shown;
 }
 
 }  // namespace
 
-std::vector<glm::vec3> keepVisible(const Surface& surface, std::span<const glm::vec3> points, uint32_t leastViews) {
+std::vector<glm::vec3> keepVisible(const Surface& surface, std::span<const glm::vec3> points) {
   const OrthoView whole = frame(surface.mesh);
-  std::vector<std::vector<uint8_t>> sides(kVisibilityViews / 2);
-  parallelTasks(sides.size(), [&](size_t i) {
-    sides[i] = countSides(surface, {whole.centre, whole.radius, viewDirection(i), kSide, 1, kLeaningUp}, points);
+  std::vector<std::vector<bool>> shown(kViews);
+  parallelTasks(shown.size(), [&](size_t i) {
+    shown[i] = findShown(surface, {whole.centre, whole.radius, viewDirection(i), kSide, 1, kLeaningUp}, points);
   });
   std::vector<glm::vec3> visible;
   for (size_t p = 0; p < points.size(); ++p) {
-    uint32_t views = 0;
-    for (const std::vector<uint8_t>& ofView : sides) views += ofView[p];
-    if (views >= leastViews) visible.push_back(points[p]);
+    if (std::ranges::any_of(shown, [&](const std::vector<bool>& inView) { return inView[p]; })) visible.push_back(points[p]);
   }
   return visible;
 }

@@ -6,10 +6,7 @@
 
 namespace vgeo {
 
-inline constexpr uint32_t kVisibilityViews = 32;
-
-/// The points of the surface that at least `leastViews` of kVisibilityViews directions show. Only opaque materials
-/// hide anything.
-std::vector<glm::vec3> keepVisible(const Surface& surface, std::span<const glm::vec3> points, uint32_t leastViews);
+/// The points of the surface that any of 32 directions shows, or nearly shows. Only opaque materials hide anything.
+std::vector<glm::vec3> keepVisible(const Surface& surface, std::span<const glm::vec3> points);
 
 }  // namespace vgeo

@@ -72,14 +72,16 @@ std::string infoText(const AssetReader& reader) {
   return text;
 }
 
-std::string measurementsText(const Asset& asset, const std::vector<Measurement>& measurements) {
+std::string measurementsText(const Asset& asset, const Verification& verdict) {
   Rows rows{{"Mesh", "Triangles", "Stated error", "Bound", "99% within", "99.9% within", "All within", "Coverage",
              "Mismatch", "Holes"}};
-  for (const Measurement& m : measurements) {
-    rows.push_back({asset.meshes[m.mesh].name, countText(m.triangles), metresText(m.error),
+  const auto addRow = [&](const std::string& name, const Measurement& m) {
+    rows.push_back({name, countText(m.triangles), metresText(m.error),
                     m.bound == Bound::Strict ? "strict" : "loose", metresText(m.p99), metresText(m.p999),
                     metresText(m.max), numberText(m.coverage), numberText(m.mismatch), numberText(m.holes)});
-  }
+  };
+  for (const Measurement& m : verdict.measurements) addRow(asset.meshes[m.mesh].name, m);
+  for (const Measurement& m : verdict.assembly) addRow("(assembly)", m);
   return formatTable("lrrlrrrrrr", rows);
 }
 
@@ -131,7 +133,7 @@ int run(const VerifyCommand& command) {
   if (command.json) {
     printVerifyJson(command.file, reader ? reader->asset() : none, verdict);
   } else if (!verdict.measurements.empty()) {
-    std::fputs(measurementsText(reader->asset(), verdict.measurements).c_str(), stdout);
+    std::fputs(measurementsText(reader->asset(), verdict).c_str(), stdout);
     std::fflush(stdout);
   }
   for (size_t i = 0; i < std::min(verdict.faults.size(), kMostPrintedFaults); ++i) say("error", verdict.faults[i]);

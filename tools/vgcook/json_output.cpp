@@ -72,6 +72,12 @@ Json assemblyJson(const AssetReader& reader, const MeshSummary& summary) {
   return json;
 }
 
+Json measurementJson(const Measurement& m) {
+  return {{"triangles", m.triangles}, {"stated_error", m.error}, {"bound", m.bound == Bound::Strict ? "strict" : "loose"},
+          {"max", m.max}, {"p999", m.p999}, {"p99", m.p99}, {"pixel_size", m.pixelSize}, {"holes", m.holes},
+          {"coverage", m.coverage}, {"mismatch", m.mismatch}, {"colour", m.colour}};
+}
+
 Json materialJson(const Asset& asset, const Material& material) {
   constexpr std::array kAlphaModes{"opaque", "mask", "blend"};
   constexpr std::array kVertexColours{"colour", "tint", "data"};
@@ -149,22 +155,13 @@ void printVerifyJson(const std::filesystem::path& file, const Asset& asset, cons
   Json json{{"file", file.string()},
             {"ok", verdict.faults.empty()},
             {"errors", verdict.faults},
-            {"measurements", Json::array()}};
+            {"measurements", Json::array()},
+{"assembly", Json::array()}};
   for (const Measurement& m : verdict.measurements) {
-    json["measurements"].push_back({{"mesh", m.mesh},
-                                    {"name", asset.meshes[m.mesh].name},
-                                    {"triangles", m.triangles},
-                                    {"stated_error", m.error},
-                                    {"bound", m.bound == Bound::Strict ? "strict" : "loose"},
-                                    {"max", m.max},
-                                    {"p999", m.p999},
-                                    {"p99", m.p99},
-                                    {"pixel_size", m.pixelSize},
-                                    {"holes", m.holes},
-                                    {"coverage", m.coverage},
-                                    {"mismatch", m.mismatch},
-                                    {"colour", m.colour}});
+    Json& entry = json["measurements"].emplace_back(Json{{"mesh", m.mesh}, {"name", asset.meshes[m.mesh].name}});
+    entry.update(measurementJson(m));
   }
+  for (const Measurement& m : verdict.assembly) json["assembly"].push_back(measurementJson(m));
   print(json);
 }
 

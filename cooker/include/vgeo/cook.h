@@ -30,7 +30,7 @@ struct CookSettings {
   /// The position grid's step is the largest power of two up to this. 0 takes it from each mesh's edge lengths.
   double precisionMetres = 0;
   bool lockBorder = false;  ///< Keep open edges as they are at every level, so that tiles always meet.
-  bool foliage = true;      ///< Let leaf cards and voxel stand-ins compete with edge collapses.
+  bool foliage = true;      ///< Let leaf cards and voxel stand-ins, for solids too, compete with edge collapses.
   bool joinPlants = true;   ///< With `foliage`, cook a plant that was exported as one mesh a material as one mesh.
   bool merge = false;       ///< Cook all placed meshes as one.
   bool embedImages = true;  ///< Else an image with a file of its own is stored as its path and hash alone.
@@ -38,8 +38,8 @@ struct CookSettings {
   std::vector<std::string> includeNodes;
   std::vector<std::string> excludeNodes;
   std::vector<MaterialOverride> materials;  ///< Later ones win.
-  bool assemble = true;  ///< Give an asset of several placements an assembly, which merges them in the distance.
-  /// Patterns for the nodes that stay out of the assembly, such as doors. Animated nodes do so anyway.
+  bool assemble = true;  ///< With `foliage` and without `lockBorder`, merge placements in the distance.
+  /// Patterns for the nodes that stay out of the assembly, such as doors. Those that a glTF animates do so anyway.
   std::vector<std::string> separateNodes;
   bool operator==(const CookSettings&) const = default;
 };

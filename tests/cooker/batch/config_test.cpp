@@ -20,6 +20,8 @@ lock-border = true
 foliage = "off"
 join-plants = false
 merge = true
+assemble = false
+separate-nodes = "Door*"
 images = "reference"
 include-nodes = "Baum*"
 exclude-nodes = ["UCX_*", "Größe"]
@@ -53,7 +55,9 @@ void expectEveryKey(std::string_view text) {
       .embedImages = false,
       .includeNodes = {"Baum*"},
       .excludeNodes = {"UCX_*", "Größe"},
-      .materials = {{"leaf*", "../maps/leaf mask.png", AlphaMode::Mask, 0.25F, true, VertexColours::Tint}}};
+      .materials = {{"leaf*", "../maps/leaf mask.png", AlphaMode::Mask, 0.25F, true, VertexColours::Tint}},
+.assemble = false,
+.separateNodes = {"Door*"}};
   EXPECT_EQ(settings.cook, expected);
   EXPECT_EQ(settings.budgets, (Budgets{2'000'000, 4096, 1000}));
 }
@@ -137,6 +141,8 @@ TEST(Settings, DescribesEachChangeDifferently) {
                                       {.foliage = false},
                                       {.joinPlants = false},
                                       {.merge = true},
+{.assemble = false},
+{.separateNodes = {"ab"}},
                                       {.embedImages = false},
                                       {.includeNodes = {"ab"}},
                                       {.includeNodes = {"a", "b"}},

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "cooker/dag/shapes.h"
+#include "inspect/cut_measurer.h"
 #include "inspect/extract.h"
 #include "inspect/verify.h"
 #include "measure/deviation.h"
@@ -87,16 +88,24 @@ inline void expectTrueErrors(const AssetReader& reader, SourceScene scene) {
   const Mesh& mesh = reader.asset().meshes[0];
   SourceMesh& source = scene.meshes[0];
   for (glm::vec3& position : source.positions) position -= originOf(mesh);
-  const Palette palette(scene.materials, scene.images);
+  const Palette sourcePalette(scene.materials, scene.images);
+  const AssetLook look = readLook(reader, {});
+  const Palette cookedPalette(look.materials, look.images);
+  const IndexedSurface from({source, sourcePalette});
   for (const float error : statedErrors(reader.asset(), kLevelStride)) {
-    const SourceMesh cut = readCut(reader, 0, cutAt(reader.asset(), error));
+    const Cut clusters = cutAt(reader.asset(), error);
+    const SourceMesh cut = readCut(reader, 0, clusters);
+    const IndexedSurface to({cut, cookedPalette});
     SCOPED_TRACE(std::to_string(cut.triangleCount()) + " triangles");
     const float allowed = std::max(error, std::ldexp(1.F, mesh.gridExponent));
-    const Deviation deviation = measureDeviation({source, palette}, {cut, palette}, kSamples);
+    const bool hasStandIns = statedFor(reader.asset(), clusters).hasStandIns;
+    const Deviation deviation = hasStandIns ? measureVisibleDeviation(from, to, kSamples, allowed) : measureDeviation(from, to, kSamples);
     EXPECT_LE(deviation.p999 / allowed, 1);
     EXPECT_LE(deviation.max / allowed, 1.5F);
     // Samples by area would miss a rope or a speck.
-    EXPECT_LE(deviationOf(source.positions, TriangleIndex(cut.positions, cut.indices)).max / allowed, 1.5F);
+    std::vector<glm::vec3> vertices = source.positions;
+    if (hasStandIns) dropHiddenStrays(vertices, from, to.index, allowed);
+    EXPECT_LE(deviationOf(vertices, to.index).max / allowed, 1.5F);
   }
 }
 

@@ -54,6 +54,20 @@ TEST_F(Nodes, AnLodFamilyIsKnownByWhatStandsBeforeTheNumber) {
   EXPECT_THAT(placed(), ElementsAre("Oak_LOD0_bark", "Oak_LOD0_leaves", "Rock", "LOD0_a", "LOD1_b"));
 }
 
+TEST_F(Nodes, ThoseThatAreNamedOrAnimatedAreSeparateWithTheirChildren) {
+  add("wall");
+  add("handle", add("Door.001"));
+  const int hub = add("hub", -1, false);
+  add("sail", hub);
+  file.set("/animations", R"([{"channels": [{"target": {"path": "rotation", "node": )" + std::to_string(hub) + "}}]}]");
+  settings.separateNodes = {"Door*", "Lid"};
+  const ImportedScene imported = read(file);
+  std::vector<Placement> separate = imported.scene.placements;
+  std::erase_if(separate, [](const Placement& placement) { return !placement.separate; });
+  EXPECT_THAT(namesOf(separate), ElementsAre("Door.001", "handle", "sail"));
+  EXPECT_THAT(imported.notes, testing::Contains(R"(no node's name matches "Lid")"));
+}
+
 TEST_F(Nodes, LodsOfDifferentParentsDontCompete) {
   add("LOD0", add("a", -1, false));
   add("LOD1", add("b", -1, false));

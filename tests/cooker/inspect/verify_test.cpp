@@ -116,6 +116,20 @@ TEST(VerifyAgainstSource, FindsAnErrorThatIsStatedTooLow) {
   EXPECT_THAT(verifyAgainstSource(rewrite(good, asset), makeRing(kSide)).faults, Contains(HasSubstr("picture")));
 }
 
+TEST(VerifyAgainstSource, FindsAnAssemblyWhoseErrorIsStatedTooLow) {
+  SourceScene scene = makeRing(8);
+  scene.placements.resize(6, scene.placements[0]);
+  for (size_t i = 0; i < scene.placements.size(); ++i) scene.placements[i].transform.rows[1][3] = 0.4 * i;
+  const AssetReader good = cookToReader(scene);
+  const AssetReader boastful = rewrite(*good.assembly(), withErrorsDividedBy(good.assembly()->asset(), 8));
+  std::vector<std::vector<uint8_t>> blobs(good.asset().blobs.size());
+  for (uint32_t blob = 0; blob < blobs.size(); ++blob) blobs[blob] = valueOf(good.readBlob(blob));
+  std::vector<uint8_t>& inner = blobs[good.asset().assembly.blob];
+  inner.resize(boastful.source().size());
+  ASSERT_TRUE(boastful.source().read(0, inner));
+  EXPECT_THAT(verifyAgainstSource(open(writeAsset(good.asset(), blobs)), scene).faults, Contains(HasSubstr("its assembly at error")));
+}
+
 TEST(VerifyAgainstSource, RefusesAnotherModel) {
   const AssetReader ring = cookToReader(makeRing(16));
   EXPECT_THAT(verifyAgainstSource(ring, makeSheet(16)).faults, Contains(HasSubstr("must lie within")));

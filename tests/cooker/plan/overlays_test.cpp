@@ -49,7 +49,7 @@ double expectStaysOnTop(const SourceScene& source, glm::vec3 toEye, float width,
   EXPECT_GT(wanted, 50);
   size_t triangles = 0;
   for (const float error : errors) {
-    const SourceScene cut = extractScene(reader, cutAtError(reader.asset(), error), readLook(reader, {}));
+    const SourceScene cut = extractScene(reader, cutAtError(reader, error), readLook(reader, {}));
     EXPECT_NEAR(redPixels(cut, view) / wanted, 1, 0.02F + error / width) << "at error " << error;
     triangles = asOneMesh(cut).meshes[0].triangleCount();
   }

@@ -1,0 +1,146 @@
+// Far levels of solids: what they cost, and what they keep of the picture.
+#include <numeric>
+
+#include "cooker/dag/rules.h"
+#include "cooker/dag/structures.h"
+#include "foliage/hull.h"
+#include "foliage/remnants.h"
+#include "geometry/swell.h"
+#include "plan/plan.h"
+
+namespace vgeo::test {
+namespace {
+
+/// Walls of single planks around a room with a crate in it, and a flagpole on top.
+SourceMesh plankHut(Dice& dice) {
+  SourceMesh mesh;
+  for (int plank = 0; plank < 40; ++plank) {
+    const float along = 0.1F * static_cast<float>(plank) - 1.95F;
+    const float half = dice.between(0.044F, 0.05F);
+    for (const float side : {-2.F, 2.F}) {
+      addBox(mesh, {along, 1.5F, side}, {half, 1.5F, 0.02F});
+      addBox(mesh, {side, 1.5F, along}, {0.02F, 1.5F, half});
+    }
+    for (const float y : {0.F, 3.F}) addBox(mesh, {along, y, 0}, {half, 0.02F, 2});
+  }
+  addBox(mesh, {0, 1.5F, 0}, {0.3F, 0.3F, 0.3F});
+  addBar(mesh, {1, 3, 1}, {1, 6, 1}, 0.01F, 6);
+  return mesh;
+}
+
+SourceMesh tallLattice(Dice& dice) { return latticeOfPoles(dice, 5); }
+
+float diagonalOf(const Mesh& mesh) {
+  const auto side = [&](size_t axis) { return mesh.boundsMax[axis] - mesh.boundsMin[axis]; };
+  return std::hypot(side(0), side(1), side(2));
+}
+
+/// The alpha modes of the stand-ins that are drawn at `pixels` across.
+std::set<AlphaMode> standInModes(const Asset& asset, float pixels) {
+  std::set<AlphaMode> modes;
+  for (const uint32_t cluster : cutAt(asset, diagonalOf(asset.meshes[0]) / pixels)) {
+    const Material& material = asset.materials[asset.clusters[cluster].material];
+    if (material.standsFor != kNone) modes.insert(material.alphaMode);
+  }
+  return modes;
+}
+
+constexpr std::array kKinds{Kind{"Smooth", lumpyRing, true},      Kind{"Materials", ringOfFourMaterials, true},
+                            Kind{"Boxes", buildingOfBoxes, true}, Kind{"Planks", plankHut, true},
+                            Kind{"Bricks", touchingBricks, true}, Kind{"Lattice", tallLattice, true},
+                            Kind{"Railing", railing, true}};
+
+class Far : public testing::TestWithParam<Kind> {};
+
+TEST_P(Far, CostFollowsPixelsAndThePictureKeepsItsMean) {
+  Dice dice(GTEST_FLAG_GET(random_seed));
+  const SourceScene scene = sceneOf(GetParam().make(dice));
+  const AssetReader reader = cookToReader(scene);
+  const Mesh& mesh = reader.asset().meshes[0];
+  const Palette sourcePalette(scene.materials, {});
+  const Palette cookedPalette(readLook(reader, {}).materials, {});
+  for (const float pixels : {64.F, 32.F, 16.F, 8.F, 4.F, 0.5F}) {
+    SCOPED_TRACE(std::to_string(pixels) + " pixels across");
+    const float error = diagonalOf(mesh) / pixels;
+    const SourceMesh cut = readCut(reader, 0, cutAt(reader.asset(), error), mesh.origin);
+    EXPECT_LE(static_cast<float>(cut.triangleCount()), std::max(pixels * pixels, 32.F));
+    const PictureDifference pictures = comparePictures({scene.meshes[0], sourcePalette}, {cut, cookedPalette}, error);
+    EXPECT_NEAR(pictures.coverage, 1, 0.1);
+    EXPECT_LE(pictures.colour, 0.1);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Far, testing::ValuesIn(kKinds), testing::PrintToStringParamName());
+
+TEST(StandIns, AreOpaqueForWallsAndSheerForALattice) {
+  Dice dice(1);
+  EXPECT_EQ(standInModes(cookToReader(sceneOf(plankHut(dice))).asset(), 12), std::set{AlphaMode::Opaque});
+  EXPECT_EQ(standInModes(cookToReader(sceneOf(tallLattice(dice))).asset(), 8), std::set{AlphaMode::Blend});
+}
+
+TEST(StandIns, AreNotMadeForASmoothPropOrWithFoliageOff) {
+  Dice dice(1);
+  EXPECT_TRUE(standInModes(cookToReader(sceneOf(lumpyRing(dice))).asset(), 16).empty());
+  const SourceScene hut = sceneOf(plankHut(dice));
+  EXPECT_EQ(cookToReader(hut, {.foliage = false}).asset().materials.size(), hut.materials.size());
+}
+
+/// A mesh as the steps of a cook see it.
+struct Planned {
+  explicit Planned(SourceMesh mesh)
+      : scene(sceneOf(std::move(mesh))),
+        plan(planCook(scene, {})),
+        source(tidy(plan.meshes[0].source), Portraits(plan.meshes[0].source, plan.materials->palette, 64)) {}
+
+  [[nodiscard]] float stepsPerMetre() const { return std::ldexp(1.F, -plan.meshes[0].grid.exponent); }
+
+  SourceScene scene;
+  CookPlan plan;
+  Likeness source;
+};
+
+TEST(Hull, IsClosedAndFillsOnlyTheGapsThatABallCannotPass) {
+  SourceMesh pair;
+  for (const float x : {-0.6F, 0.6F}) addBox(pair, {x, 0, 0}, {0.5F, 0.5F, 0.5F});
+  const Planned planned(pair);
+  const float metre = planned.stepsPerMetre();
+  for (const auto& [radius, pieces] : {std::pair(0.04F, 2U), std::pair(0.2F, 1U)}) {
+    const Patch hull = buildHull(planned.source, {0.025F * metre, radius * metre});
+    EXPECT_EQ(findPieces(hull, hull.places()).count, pieces);
+    EXPECT_EQ(std::ranges::count(openVertices(hull), 1), 0);
+    // Two cubes, or one with the gap of 0.2 in it.
+    EXPECT_NEAR(hull.area() / (metre * metre), pieces == 2 ? 12 : 10.8, 0.6);
+  }
+}
+
+TEST(Swell, MovesTheCornersOfABoxAndKeepsItClosed) {
+  SourceMesh box;
+  addBox(box, {0, 0, 0}, {1, 1, 1});
+  const Planned planned(box);
+  const Patch& patch = planned.source.patch();
+  const float distance = 0.1F * planned.stepsPerMetre();
+  EXPECT_GT(swell(patch, distance).area(), 1.05F * patch.area());
+  EXPECT_LT(swell(patch, -distance).area(), 0.95F * patch.area());
+  EXPECT_EQ(std::ranges::count(openVertices(swell(patch, distance)), 1), 0);
+}
+
+TEST(Remnants, StandForALostPoleWithinTheirBudget) {
+  SourceMesh mesh;
+  addBox(mesh, {0, 0, 0}, {1, 1, 1});
+  addBar(mesh, {0, 1, 0}, {0, 5, 0}, 0.02F, 6);
+  const Planned planned(mesh);
+  std::vector<uint32_t> boxTriangles(12);
+  std::iota(boxTriangles.begin(), boxTriangles.end(), 0);
+  const std::vector<glm::vec3> points = positionsOf(planned.source.samples());
+  const float tolerated = 0.1F * planned.stepsPerMetre();
+
+  Patch level = extract(planned.source.patch(), boxTriangles);
+  addRemnants(planned.source, points, tolerated, 2, level);
+  EXPECT_EQ(level.triangleCount(), 12);
+  addRemnants(planned.source, points, tolerated, 12, level);
+  EXPECT_LE(deviationOf(points, {level.positions(), level.indices}).max, tolerated + 1);
+  EXPECT_EQ(std::ranges::count(openVertices(level), 1), 0);
+}
+
+}  // namespace
+}  // namespace vgeo::test
