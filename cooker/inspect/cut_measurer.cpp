@@ -57,7 +57,10 @@ Measurement statedFor(const Asset& asset, std::span<const uint32_t> cut) {
 }
 
 CutMeasurer::CutMeasurer(const Surface& source, float diagonal, float slack)
-    : source_(source), diagonal_(diagonal), slack_(slack), middles_(middlesOfTriangles(source, 2 * slack, kMostSamples)) {}
+    : source_(source),
+      diagonal_(diagonal),
+      slack_(slack),
+      middles_(middlesOfTriangles(source, 2 * slack, kMostSamples)) {}
 
 Measurement CutMeasurer::measure(const Surface& cut, Measurement stated, float selectedError) const {
   Measurement result = stated;
@@ -98,30 +101,30 @@ std::vector<std::string> CutMeasurer::findBreaches(const Measurement& m) const {
 }
 
 std::string CutMeasurer::breachOfDistance(const Measurement& m) const {
-    const auto beyond = [&](const char* what, float measured, float factor) {
-      const float allowed = factor * m.error + slack_;
-      return measured <= allowed ? std::string()
-                                 : std::string(what) + " lies within " + metresText(measured) +
-                                       " of the source, and must lie within " + metresText(allowed);
-    };
-    if (m.bound == Bound::Loose) return beyond("99% of it", m.p99, kLooseP99Factor);
-    const std::string most = beyond("99.9% of it", m.p999, 1);
-    return most.empty() ? beyond("all of it", m.max, kStrictMaxFactor) : most;
-  }
+  const auto beyond = [&](const char* what, float measured, float factor) {
+    const float allowed = factor * m.error + slack_;
+    return measured <= allowed ? std::string()
+                               : std::string(what) + " lies within " + metresText(measured) +
+                                     " of the source, and must lie within " + metresText(allowed);
+  };
+  if (m.bound == Bound::Loose) return beyond("99% of it", m.p99, kLooseP99Factor);
+  const std::string most = beyond("99.9% of it", m.p999, 1);
+  return most.empty() ? beyond("all of it", m.max, kStrictMaxFactor) : most;
+}
 
 std::string CutMeasurer::breachOfPicture(const Measurement& m) const {
-    const bool isLoose = m.bound == Bound::Loose;
-    if (m.holes > kMostHoles) {
-      return "it is missing or faces away from the eye over " + numberText(100 * m.holes) +
-             "% of the source's area, which shows as holes";
-    }
-    // A grid that the user chose may be coarse enough to change the picture of full detail.
-    const bool mustMatch = isLoose || m.hasStandIns || (m.error == 0 && slack_ * kFinestPixelsAcross < diagonal_);
-    const bool matches = std::abs(m.coverage - 1) <= kCoverageTolerance && m.colour <= kColourTolerance &&
-                         (!isLoose || m.mismatch <= kMostMismatch);
-    if (!mustMatch || matches) return {};
-    return "its picture doesn't match the source's: coverage " + numberText(m.coverage) + ", mismatch " +
-           numberText(m.mismatch) + ", colour difference " + numberText(m.colour);
+  const bool isLoose = m.bound == Bound::Loose;
+  if (m.holes > kMostHoles) {
+    return "it is missing or faces away from the eye over " + numberText(100 * m.holes) +
+           "% of the source's area, which shows as holes";
   }
+  // A grid that the user chose may be coarse enough to change the picture of full detail.
+  const bool mustMatch = isLoose || m.hasStandIns || (m.error == 0 && slack_ * kFinestPixelsAcross < diagonal_);
+  const bool matches = std::abs(m.coverage - 1) <= kCoverageTolerance && m.colour <= kColourTolerance &&
+                       (!isLoose || m.mismatch <= kMostMismatch);
+  if (!mustMatch || matches) return {};
+  return "its picture doesn't match the source's: coverage " + numberText(m.coverage) + ", mismatch " +
+         numberText(m.mismatch) + ", colour difference " + numberText(m.colour);
+}
 
 }  // namespace vgeo

@@ -69,7 +69,8 @@ Verification verifyMesh(const AssetReader& reader, uint32_t index, SourceMesh so
   Verification result{std::vector<Measurement>(cuts.size())};
   parallelTasks(cuts.size(), [&](size_t i) {
     const auto& [cut, error] = cuts[i];
-    result.measurements[i] = measurer.measure({readCut(reader, index, cut), cookedPalette}, statedFor(asset, cut), error);
+    result.measurements[i] =
+        measurer.measure({readCut(reader, index, cut), cookedPalette}, statedFor(asset, cut), error);
     result.measurements[i].mesh = index;
   });
   const std::string subject = "mesh \"" + mesh.name + "\"";
@@ -101,12 +102,15 @@ void verifyAssembly(const AssetReader& reader, AssetLook look, const Palette& pa
   const Asset& assembly = reader.assembly()->asset();
   const Double3& origin = assembly.meshes[0].origin;
   look.images.clear();
-  const auto flat = [&](const SceneCut& cut) { return flatten(extractScene(reader, cut, look), {origin[0], origin[1], origin[2]}); };
+  const auto flat = [&](const SceneCut& cut) {
+    return flatten(extractScene(reader, cut, look), {origin[0], origin[1], origin[2]});
+  };
   const float referenceError = SceneCurve(reader).errorFor(kMostFlatTriangles);
   if (!std::isfinite(referenceError)) return;
   const SourceMesh reference = flat(cutAtError(reader, referenceError));
   const float diagonal = 2 * frame(reference).radius;
-  const CutMeasurer measurer({reference, palette}, diagonal, referenceError + std::ldexp(1.F, assembly.meshes[0].gridExponent));
+  const CutMeasurer measurer({reference, palette}, diagonal,
+                             referenceError + std::ldexp(1.F, assembly.meshes[0].gridExponent));
   float last = 0;
   for (const Level& level : assembly.levels) {
     // From there on the whole scene is under two pixels wide.

@@ -132,7 +132,8 @@ Deviation measureDeviation(const IndexedSurface& source, const IndexedSurface& c
                  deviationOf(samplesByPlace(cut, samplesEachWay), source.index));
 }
 
-void dropHiddenStrays(std::vector<glm::vec3>& points, const IndexedSurface& from, const TriangleIndex& to, float tolerated) {
+void dropHiddenStrays(std::vector<glm::vec3>& points, const IndexedSurface& from, const TriangleIndex& to,
+                      float tolerated) {
   constexpr float kClearanceShare = 1e-3F;
   uint32_t hint = 0;
   std::erase_if(points, [&](const glm::vec3& point) {

@@ -52,7 +52,8 @@ Deviation measureDeviation(const IndexedSurface& source, const IndexedSurface& c
 
 /// Leaves out the points that lie farther than `tolerated` from `to`, and that the rest of `from` hides from outside.
 /// The bound of a cut with stand-ins says nothing of those.
-void dropHiddenStrays(std::vector<glm::vec3>& points, const IndexedSurface& from, const TriangleIndex& to, float tolerated);
+void dropHiddenStrays(std::vector<glm::vec3>& points, const IndexedSurface& from, const TriangleIndex& to,
+                      float tolerated);
 
 /// As measureDeviation, without the hidden strays of either surface.
 Deviation measureVisibleDeviation(const IndexedSurface& source, const IndexedSurface& cut, size_t samplesEachWay,

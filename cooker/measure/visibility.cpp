@@ -57,7 +57,8 @@ std::vector<glm::vec3> keepVisible(const Surface& surface, std::span<const glm::
   });
   std::vector<glm::vec3> visible;
   for (size_t p = 0; p < points.size(); ++p) {
-    if (std::ranges::any_of(shown, [&](const std::vector<bool>& inView) { return inView[p]; })) visible.push_back(points[p]);
+    if (std::ranges::any_of(shown, [&](const std::vector<bool>& inView) { return inView[p]; }))
+      visible.push_back(points[p]);
   }
   return visible;
 }

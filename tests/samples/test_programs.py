@@ -11,8 +11,16 @@ from pictures import cook_sample, read_ppm
 def test_vgsamples_writes_every_sample_and_each_cooks_without_a_warning(tmp_path: Path) -> None:
     run(BIN / "vgsamples", tmp_path / "models", "--triangles", 3000, "--texture-size", 16)
     assets = json.loads(run(BIN / "vgcook", tmp_path / "models", "-o", tmp_path / "cooked", "--json").stdout)["assets"]
-    assert {Path(asset["input"]).stem for asset in assets} == {"rock", "terrain", "tree", "palm", "grass", "garden"}
-    assert [asset["warnings"] for asset in assets] == [[]] * 6
+    names = {"rock", "terrain", "tree", "palm", "grass", "garden", "house", "oak", "fir"}
+    assert {Path(asset["input"]).stem for asset in assets} == names
+    assert [asset["warnings"] for asset in assets] == [[]] * len(names)
+
+
+def test_a_landscape_has_a_model_for_every_name_in_its_layout(tmp_path: Path) -> None:
+    run(BIN / "vgsamples", tmp_path, "--landscape")
+    rows = [line.split() for line in (tmp_path / "landscape.layout").read_text().splitlines()[1:]]
+    assert {row[0] for row in rows} == {path.stem for path in tmp_path.glob("*.glb")}
+    assert len(rows) > 100_000 and {len(row) for row in rows} == {6}
 
 
 def test_vgsamples_writes_many_different_models_and_the_same_ones_again(tmp_path: Path) -> None:

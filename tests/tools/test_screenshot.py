@@ -52,6 +52,22 @@ def test_a_grid_has_a_flat_colour_for_each_copy_that_is_the_same_in_every_run(ro
     assert first == second
 
 
+def test_a_layout_places_the_copies_and_their_source_triangles_are_counted(rock: Path, tmp_path: Path) -> None:
+    layout = tmp_path / "rocks.layout"
+    layout.write_bytes(b'# Saved on Windows\r\nrock 0 0 0\r\n\r\n"rock" 4 0 0 90 2\r\n')
+    picture, facts = shoot(rock, "--layout", layout, "--mode", "instances", "--eye=2,1,9", "--target=2,1,0")
+    left, right = (sum((x > 48) == side for x, _ in covered(picture)) for side in (False, True))
+    assert 2.5 * left < right < 6 * left
+    assert facts["source_triangles"] == 2 * 12 * 40 * 40
+
+
+@pytest.mark.parametrize("line", ["rock 1 2", "rock 1 2 nan", "rock 1 2 3 0 0", "rock 1 2 3 4 5 6", "rock 1,5 2 3"])
+def test_a_wrong_line_of_a_layout_is_named(rock: Path, tmp_path: Path, line: str) -> None:
+    (tmp_path / "bad.layout").write_text(f"rock 0 0 0\n{line}\n")
+    done = run(BIN / "vgview", rock, "--layout", tmp_path / "bad.layout", "--screenshot", tmp_path / "a.png", expect=1)
+    assert "bad.layout, line 2" in done.stderr
+
+
 def test_eye_and_target_aim_the_camera(rock: Path) -> None:
     picture, _ = shoot(rock, "--eye=-3,0.5,9", "--target", "-3,0.5,0", "--mode", "levels")
     assert covered(picture) and all(x > 48 for x, _ in covered(picture))

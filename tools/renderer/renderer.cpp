@@ -75,6 +75,7 @@ void describeShadow(const FrameSettings& settings, const Selection& shadow, Shad
 ShaderFrame describeFrame(const FrameSettings& settings) {
   ShaderFrame frame{.background = settings.sky && settings.mode == Mode::Shaded ? kSkyColour : Float4{},
                     .mode = static_cast<uint32_t>(settings.mode)};
+  if (settings.sky && settings.hazeMetres > 0) frame.hazePerMetre = 1 / settings.hazeMetres;
   const Float3& sun = settings.towardSun;
   const float length = std::hypot(sun[0], sun[1], sun[2]);
   if (!(length > 0)) throw RenderError("the sun needs a direction");

@@ -35,6 +35,7 @@ struct FrameSettings {
   float shadowThresholdFactor = 3;  ///< The shadow view's threshold over the camera's.
   bool keepsCut = false;            ///< For readCut.
   bool sky = false;                 ///< In Mode::Shaded. Else the background is transparent.
+  float hazeMetres = 0;  ///< With a sky, surfaces fade halfway to its colour at this distance. 0 is clear air.
 };
 
 struct PassTime {

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "plain_draws.h"
+#include "renderer/source_triangles.h"
 
 namespace vgeo::bench {
 namespace {
@@ -24,22 +25,6 @@ std::vector<Bounds> boundsOfAll(const std::vector<Model>& models) {
   return bounds;
 }
 
-/// Counting each mesh once for each of its placements, or once in all.
-uint64_t sourceTriangles(const Model& model, bool placed) {
-  const AssetReader reader = check(AssetReader::open(model.source));
-  const Asset& asset = reader.asset();
-  std::vector<uint64_t> copies(asset.meshes.size(), placed ? 0 : 1);
-  for (const Placement& placement : asset.placements) copies[placement.mesh] += placed ? 1 : 0;
-  uint64_t triangles = 0;
-  for (size_t mesh = 0; mesh < asset.meshes.size(); ++mesh) {
-    const Range clusters = asset.meshes[mesh].clusters;
-    for (const Cluster& cluster : std::span(asset.clusters).subspan(clusters.first, clusters.count)) {
-      if (cluster.producer == kNone) triangles += copies[mesh] * cluster.triangleCount;
-    }
-  }
-  return triangles;
-}
-
 /// A field of models, loaded and placed.
 struct Stage {
   Stage(Gpu& gpu, const std::vector<Model>& models, const DrawOptions& drawOptions)
@@ -51,8 +36,9 @@ struct Stage {
     std::vector<uint64_t> triangles;
     for (const Model& model : models) {
       assets.push_back(renderer.load(model.source));
-      triangles.push_back(sourceTriangles(model, true));
-      uniqueTriangles += sourceTriangles(model, false);
+      const SourceTriangles source = countSourceTriangles(renderer.scene().reader(assets.back())->asset());
+      triangles.push_back(source.placed);
+      uniqueTriangles += source.unique;
     }
     for (const Field::Item& item : field.items()) {
       renderer.place(assets[item.model], item.transform);
@@ -177,7 +163,8 @@ Row startRow(const Gpu& gpu, const Stage& stage) {
   return {{"device", gpu.name()},
           {"size", std::to_string(stage.options.widthPx) + "x" + std::to_string(stage.options.heightPx)},
           {"instances", uint64_t{stage.field.items().size()}},
-          {"unique_triangles", stage.uniqueTriangles}};
+          {"unique_triangles", stage.uniqueTriangles},
+          {"source_triangles", stage.placedTriangles}};
 }
 
 /// Frames of the two take turns, so that both meet the same noise.

@@ -89,6 +89,24 @@ void describeField(CLI::App& command, DrawOptions& options) {
   command.add_option("--pictures", options.pictures, "Save each row's last frame in this folder");
 }
 
+/// Call it after describeInputs and describeField.
+void describeScene(CLI::App& command, std::string& scene) {
+  command
+      .add_option("--scene", scene,
+                  "A field of kit-built houses or twig-built trees. It sets --sample, and the defaults of --seeds and "
+                  "--spacing")
+      ->check(CLI::IsMember({"town", "forest"}))
+      ->excludes("files", "--sample");
+}
+
+void chooseScene(const CLI::App& command, const std::string& scene, Inputs& inputs, FieldOptions& field) {
+  const bool isTown = scene == "town";
+  inputs.samples = isTown ? std::vector<std::string>{"house"} : std::vector<std::string>{"oak", "fir"};
+  if (command.count("--seeds") == 0) inputs.seeds = isTown ? 4 : 2;
+  // Houses stand clear of each other, and crowns touch.
+  if (command.count("--spacing") == 0) field.spacing = isTown ? 1.8 : 0.8;
+}
+
 std::string textOf(const Figure& figure) {
   std::ostringstream text;
   text << std::fixed << std::setprecision(3);
@@ -131,11 +149,13 @@ int run(int argc, char** argv) {
   Inputs inputs;
   DrawOptions draw;
   CookOptions cook;
+  std::string scene;
   bool json = false;
   app.require_subcommand(1);
   app.set_version_flag("--version", "vgbench " VGEO_VERSION);
   app.footer(
       "Examples:\n  vgbench draw --sample tree,palm --instances 1000000 --shadows\n"
+      "  vgbench draw --scene town --instances 10000\n"
       "  vgbench cook --triangles 20000000 --threads 1,16 --command 'other-tool \"$1\"'");
 
   CLI::App* drawing = app.add_subcommand("draw", "GPU time of each pass, on a flight over a field of instances");
@@ -148,6 +168,7 @@ int run(int argc, char** argv) {
   for (CLI::App* command : {drawing, streaming, cooking, decoding}) describeInputs(*command, inputs);
   for (CLI::App* command : {drawing, streaming, cpu}) describeFrames(*command, draw);
   for (CLI::App* command : {drawing, streaming}) describeField(*command, draw);
+  for (CLI::App* command : {drawing, streaming}) describeScene(*command, scene);
   cooking->add_option("--threads", cook.threads, "The thread counts to try. 0, the default, is every core")
       ->delimiter(',');
   cooking->add_option("--command", cook.commands, "A shell command to time too. $1 is the model's path")
@@ -162,6 +183,8 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kExitUsage;
   }
+
+  if (!scene.empty()) chooseScene(*app.get_subcommands().front(), scene, inputs, draw.field);
 
   std::vector<Row> rows;
   if (drawing->parsed()) rows = benchDraw(inputs, draw);

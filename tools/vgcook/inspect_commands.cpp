@@ -76,9 +76,9 @@ std::string measurementsText(const Asset& asset, const Verification& verdict) {
   Rows rows{{"Mesh", "Triangles", "Stated error", "Bound", "99% within", "99.9% within", "All within", "Coverage",
              "Mismatch", "Holes"}};
   const auto addRow = [&](const std::string& name, const Measurement& m) {
-    rows.push_back({name, countText(m.triangles), metresText(m.error),
-                    m.bound == Bound::Strict ? "strict" : "loose", metresText(m.p99), metresText(m.p999),
-                    metresText(m.max), numberText(m.coverage), numberText(m.mismatch), numberText(m.holes)});
+    rows.push_back({name, countText(m.triangles), metresText(m.error), m.bound == Bound::Strict ? "strict" : "loose",
+                    metresText(m.p99), metresText(m.p999), metresText(m.max), numberText(m.coverage),
+                    numberText(m.mismatch), numberText(m.holes)});
   };
   for (const Measurement& m : verdict.measurements) addRow(asset.meshes[m.mesh].name, m);
   for (const Measurement& m : verdict.assembly) addRow("(assembly)", m);

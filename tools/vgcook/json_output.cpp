@@ -73,9 +73,17 @@ Json assemblyJson(const AssetReader& reader, const MeshSummary& summary) {
 }
 
 Json measurementJson(const Measurement& m) {
-  return {{"triangles", m.triangles}, {"stated_error", m.error}, {"bound", m.bound == Bound::Strict ? "strict" : "loose"},
-          {"max", m.max}, {"p999", m.p999}, {"p99", m.p99}, {"pixel_size", m.pixelSize}, {"holes", m.holes},
-          {"coverage", m.coverage}, {"mismatch", m.mismatch}, {"colour", m.colour}};
+  return {{"triangles", m.triangles},
+          {"stated_error", m.error},
+          {"bound", m.bound == Bound::Strict ? "strict" : "loose"},
+          {"max", m.max},
+          {"p999", m.p999},
+          {"p99", m.p99},
+          {"pixel_size", m.pixelSize},
+          {"holes", m.holes},
+          {"coverage", m.coverage},
+          {"mismatch", m.mismatch},
+          {"colour", m.colour}};
 }
 
 Json materialJson(const Asset& asset, const Material& material) {
@@ -156,7 +164,7 @@ void printVerifyJson(const std::filesystem::path& file, const Asset& asset, cons
             {"ok", verdict.faults.empty()},
             {"errors", verdict.faults},
             {"measurements", Json::array()},
-{"assembly", Json::array()}};
+            {"assembly", Json::array()}};
   for (const Measurement& m : verdict.measurements) {
     Json& entry = json["measurements"].emplace_back(Json{{"mesh", m.mesh}, {"name", asset.meshes[m.mesh].name}});
     entry.update(measurementJson(m));

@@ -3,7 +3,9 @@
 #include <vgeo/samples.h>
 
 #include <CLI/CLI.hpp>
+#include <iomanip>
 #include <iostream>
+#include <sstream>
 
 #include "command_line.h"
 #include "inspect/glb_writer.h"
@@ -24,6 +26,7 @@ struct Request {
   std::filesystem::path folder;
   std::vector<std::string> names;
   std::optional<uint32_t> count;
+  bool landscape = false;
   uint32_t seed = 1;
   std::optional<uint64_t> triangles;
   std::optional<uint32_t> textureSide;
@@ -44,19 +47,43 @@ void describe(CLI::App& app, Request& request) {
   app.add_option("--count", request.count,
                  "Write this many small models as NAME_NUMBER.glb, with successive seeds, taking the samples in turn")
       ->check(vgeo::atLeastOne());
+  app.add_flag("--landscape", request.landscape,
+               "Write the models of a valley with towns and forests, and landscape.layout for vgview --layout")
+      ->excludes("--sample", "--count");
   app.set_version_flag("--version", "vgsamples " VGEO_VERSION);
   app.footer(
       "Examples:\n  vgsamples models\n  vgsamples big --sample rock --triangles 20000000\n"
-      "  vgsamples props --sample rock --count 1000");
+      "  vgsamples props --sample rock --count 1000\n  vgsamples valley --landscape");
 }
 
 std::vector<Sample> chosenSamples(const Request& request) {
   std::vector<Sample> chosen;
   for (const Sample& sample : vgeo::samples::allSamples()) {
-    const bool byDefault = request.names.empty() && !(request.count && sample.name == "garden");
+    const bool byDefault = request.names.empty() && !(request.count && sample.hasManyPlacements);
     if (byDefault || std::ranges::count(request.names, sample.name) > 0) chosen.push_back(sample);
   }
   return chosen;
+}
+
+void write(const std::filesystem::path& path, std::span<const uint8_t> bytes) {
+  const vgeo::Status written = vgeo::writeFileAtomically(path, bytes);
+  if (!written) throw std::runtime_error(written.error().message);
+}
+
+void writeLandscape(const Request& request) {
+  const vgeo::samples::Landscape landscape =
+      vgeo::samples::makeLandscape({.seed = request.seed, .triangles = request.triangles.value_or(0)});
+  for (const auto& [name, scene] : landscape.models) write(request.folder / (name + ".glb"), vgeo::writeGlb(scene));
+  std::ostringstream layout;
+  layout << "# model x y z yaw scale\n" << std::fixed << std::setprecision(2);
+  for (const vgeo::samples::Copy& copy : landscape.copies) {
+    layout << landscape.models[copy.model].name << ' ' << copy.position.x << ' ' << copy.position.y << ' '
+           << copy.position.z << ' ' << copy.yawDegrees << ' ' << copy.scale << '\n';
+  }
+  const std::string text = layout.str();
+  write(request.folder / "landscape.layout", std::vector<uint8_t>(text.begin(), text.end()));
+  std::cerr << "Wrote " << landscape.models.size() << " models and a layout of " << landscape.copies.size()
+            << " copies to " << request.folder.string() << '\n';
 }
 
 void writeSamples(const Request& request) {
@@ -69,8 +96,7 @@ void writeSamples(const Request& request) {
                                                  .triangles = request.triangles.value_or(defaults.triangles),
                                                  .textureSide = request.textureSide.value_or(defaults.textureSide)});
     const std::string name = std::string(sample.name) + (request.count ? "_" + std::to_string(i) : "") + ".glb";
-    const vgeo::Status written = vgeo::writeFileAtomically(request.folder / name, vgeo::writeGlb(scene));
-    if (!written) throw std::runtime_error(written.error().message);
+    write(request.folder / name, vgeo::writeGlb(scene));
   }
   std::cerr << "Wrote " << count << (count == 1 ? " model" : " models") << " to " << request.folder.string() << '\n';
 }
@@ -83,7 +109,11 @@ int main(int argc, char** argv) {
   describe(app, request);
   try {
     app.parse(argc, argv);
-    writeSamples(request);
+    if (request.landscape) {
+      writeLandscape(request);
+    } else {
+      writeSamples(request);
+    }
     return 0;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kExitUsage;

@@ -36,6 +36,14 @@ void addPoint(CLI::App& app, const std::string& flag, std::optional<Double3>& po
   app.add_option_function<Double3>(flag, take, help)->delimiter(',')->type_name("X,Y,Z");
 }
 
+void addDistance(CLI::App& app, const std::string& flag, float& metres, const std::string& help) {
+  const auto take = [&metres, flag](float value) {
+    if (!std::isfinite(value) || value < 0) throw CLI::ValidationError(flag, "must be a finite number, 0 or more");
+    metres = value;
+  };
+  app.add_option_function<float>(flag, take, help)->type_name("METRES");
+}
+
 void describeView(CLI::App& app, Options& options) {
   const auto takeSize = [&options](const std::array<uint32_t, 2>& size) {
     options.widthPx = size[0];
@@ -53,6 +61,8 @@ void describeView(CLI::App& app, Options& options) {
   addPoint(app, "--target", options.target, "What it looks at. By default the scene's centre");
   app.add_option("--grid", options.grid, "Place N by N copies along +X and +Z, one bounding diagonal apart")
       ->check(CLI::Range(1U, kMaxGrid));
+  app.add_option("--layout", options.layout, "Place the files as this text says, in lines of NAME X Y Z [YAW [SCALE]]")
+      ->type_name("FILE");
   app.add_option("--frames", options.frames, "Draw at least N frames for a screenshot; close a window after N")
       ->check(atLeastOne());
   addChoice(app, "--mode", options.frame.mode,
@@ -63,6 +73,9 @@ void describeView(CLI::App& app, Options& options) {
              {"parts", Mode::Parts}},
             "What the colours show");
   addChoice(app, "--shadows", options.frame.shadows, {{"on", true}, {"off", false}}, "The sun's shadows, when shaded");
+  addDistance(app, "--shadow-range", options.frame.shadowRangeMetres,
+              "How far ahead shadows reach. By default they cover the scene, and blur in a large one");
+  addDistance(app, "--haze", options.frame.hazeMetres, "With a sky, fade halfway to its colour at this distance");
   app.add_flag("--sky", options.frame.sky, "Put a sky behind a shaded screenshot, which is otherwise transparent");
   app.add_option("--supersample", options.supersample, "Draw a screenshot N times as wide and high, and scale it down")
       ->check(CLI::Range(1U, kMaxSupersample));
@@ -107,6 +120,7 @@ void printJson(const Outcome& outcome) {
                               {"drawn_instances", stats.view.instances},
                               {"drawn_clusters", stats.view.clusters},
                               {"drawn_triangles", stats.view.triangles},
+                              {"source_triangles", outcome.sourceTriangles},
                               {"threshold_px", stats.view.thresholdPx},
                               {"resident_bytes", stats.scene.streaming.residentBytes},
                               {"cpu_ms", stats.cpuMs},

@@ -1,5 +1,10 @@
 #include "models.h"
 
+#include <algorithm>
+
+#include "renderer/source_triangles.h"
+#include "viewer.h"
+
 namespace vgeo::viewer {
 namespace {
 
@@ -17,7 +22,13 @@ Models::Model Models::load(const std::filesystem::path& path) {
   // The time comes first, so that a cook that ends during the load is noticed later.
   Model model{path, writeTime(path), renderer_.load(path)};
   try {
-    renderer_.placeGrid(model.asset, grid_);
+    if (const auto listed = layout_.find(path.stem().string()); listed != layout_.end()) {
+      for (const Transform& transform : listed->second) renderer_.place(model.asset, transform);
+      model.copies = listed->second.size();
+    } else {
+      renderer_.placeGrid(model.asset, grid_);
+      model.copies = uint64_t{grid_} * grid_;
+    }
   } catch (const RenderError&) {
     renderer_.unload(model.asset);
     throw;
@@ -35,6 +46,11 @@ void Models::open(std::span<const std::filesystem::path> files) {
   }
   for (const Model& model : models_) renderer_.unload(model.asset);
   models_ = std::move(loaded);
+  for (const auto& [name, transforms] : layout_) {
+    if (std::ranges::none_of(files, [&](const std::filesystem::path& file) { return file.stem() == name; })) {
+      say("warning: the layout places " + name + ", which is left out; add " + name + ".vgeo to the files");
+    }
+  }
 }
 
 std::vector<std::string> Models::reloadChanged() {
@@ -59,6 +75,14 @@ std::string Models::names() const {
   std::string names;
   for (const Model& model : models_) names += (names.empty() ? "" : ", ") + model.path.filename().string();
   return names;
+}
+
+uint64_t Models::sourceTriangles() const {
+  uint64_t triangles = 0;
+  for (const Model& model : models_) {
+    triangles += model.copies * countSourceTriangles(renderer_.scene().reader(model.asset)->asset()).placed;
+  }
+  return triangles;
 }
 
 }  // namespace vgeo::viewer

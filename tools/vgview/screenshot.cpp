@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "models.h"
 #include "viewer.h"
 
 namespace vgeo::viewer {
@@ -31,7 +32,8 @@ Bitmap shrink(const Bitmap& large, uint32_t factor) {
 Outcome takeScreenshot(const Options& options) {
   Gpu gpu(options.gpu);
   Renderer renderer(gpu, options.renderer);
-  for (const std::filesystem::path& file : options.files) renderer.placeGrid(renderer.load(file), options.grid);
+  Models models(renderer, options.grid, readLayout(options.layout));
+  models.open(options.files);
 
   LookAt look = firstCamera(options, renderer.bounds());
   look.widthPx *= options.supersample;
@@ -42,7 +44,7 @@ Outcome takeScreenshot(const Options& options) {
   for (const std::string& warning : renderer.takeWarnings()) say("warning: " + warning);
 
   check(writeFileAtomically(options.screenshot, encodePng(shrink(renderer.readImage(), options.supersample))));
-  return {gpu.name(), frames, renderer.stats(), gpu.takeMessages()};
+  return {gpu.name(), frames, renderer.stats(), gpu.takeMessages(), models.sourceTriangles()};
 }
 
 }  // namespace vgeo::viewer

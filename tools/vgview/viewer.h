@@ -14,6 +14,7 @@ struct Options {
   std::optional<Double3> eye;
   std::optional<Double3> target;
   uint32_t grid = 1;
+  std::filesystem::path layout;
   uint32_t frames = 0;  ///< 0 is as few as settle for a screenshot, and no limit for a window.
   GpuOptions gpu;
   RendererOptions renderer;
@@ -26,6 +27,7 @@ struct Outcome {
   uint32_t frames = 0;
   FrameStats stats;
   std::vector<std::string> validationMessages;
+  uint64_t sourceTriangles = 0;
 };
 
 /// One line on standard error.

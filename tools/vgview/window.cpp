@@ -113,7 +113,7 @@ class Window {
         renderer_(gpu_, options.renderer),
         swapchain_(gpu_, desktop_.makeSurface(gpu_)),
         interface_(desktop_.window(), gpu_, swapchain_.format()),
-        models_(renderer_, options.grid),
+        models_(renderer_, options.grid, readLayout(options.layout)),
         frame_(options.frame) {
     frame_.sky = true;
     open(options.files);
@@ -133,7 +133,7 @@ class Window {
       if (swapchain_.present(renderer_, frame_, Interface::record)) ++frames;
     }
     renderer_.finish();
-    return {gpu_.name(), frames, renderer_.stats(), gpu_.takeMessages()};
+    return {gpu_.name(), frames, renderer_.stats(), gpu_.takeMessages(), models_.sourceTriangles()};
   }
 
  private:

@@ -21,7 +21,7 @@ struct Measurement {
   float mismatch = 0;           ///< The sum of per-pixel differences in coverage, over the source's covered area.
   float colour = 0;             ///< The distance between the mean colours, over the length of the source's.
   float holes = 0;              ///< The share of the source's visible area where a strict cut faces away from the eye.
-  bool hasStandIns = false;  ///< Then the distances leave out what can't be seen from outside.
+  bool hasStandIns = false;     ///< Then the distances leave out what can't be seen from outside.
 };
 
 struct Verification {

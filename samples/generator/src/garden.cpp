@@ -217,12 +217,15 @@ class Garden {
 SourceScene makeGarden(const Options& options) { return Garden(options).grow(); }
 
 std::span<const Sample> allSamples() {
-  static constexpr std::array<Sample, 6> kSamples{{{"rock", makeRock},
+  static constexpr std::array<Sample, 9> kSamples{{{"rock", makeRock},
                                                    {"terrain", makeTerrain},
                                                    {"tree", makeTree},
                                                    {"palm", makePalm},
                                                    {"grass", makeGrass},
-                                                   {"garden", makeGarden}}};
+                                                   {"garden", makeGarden, true},
+                                                   {"house", makeHouse, true},
+                                                   {"oak", makeOak, true},
+                                                   {"fir", makeFir, true}}};
   return kSamples;
 }
 

@@ -1,7 +1,8 @@
-// A broadleaf tree: four generations of branches as closed tubes, and a card with a sprig of leaves along each twig.
+// Broadleaf trees: four generations of branches as closed tubes. The tree has cards with a sprig of leaves along the
+// last generation, all in one mesh. The oak has placements of a twig there.
 #include <cmath>
 
-#include "modelling.h"
+#include "kit.h"
 
 namespace vgeo::samples {
 namespace {
@@ -127,7 +128,65 @@ glm::vec4 paintSprig(glm::vec2 uv) {
   return {glm::vec3(0.86F), point.x < 0.009F && point.y < 0.6F ? 1 : 0};
 }
 
+/// About 0.8 m long, along +Z: a stalk, and folded leaves of four triangles that face roughly +Y.
+SourceMesh makeTwig(double triangles, Random& random) {
+  /// Whatever their number, so that the crown is as dense at every triangle count.
+  constexpr double kLeafAreaSquareMetres = 0.42;
+  const Curve stalk{{0, 0, 0}, {0, 0.08F, 0.4F}, {0, 0, 0.7F}};
+  SourceMesh mesh;
+  const std::array rings{Ring{stalk.start, stalk.direction(0), 0.012F}, Ring{stalk.end, stalk.direction(1), 0.004F}};
+  addTube(mesh, rings, 3, kBark);
+  const uint32_t leaves = atLeast(1, (triangles - static_cast<double>(mesh.triangleCount())) / 4);
+  // A leaf's area is 0.4 times the square of its length.
+  const auto length = static_cast<float>(std::min(std::sqrt(kLeafAreaSquareMetres / leaves / 0.4), 0.5));
+  for (uint32_t leaf = 0; leaf < leaves; ++leaf) {
+    const glm::vec3 offset = random.inBall() * glm::vec3(0.33F, 0.18F, 0.2F);
+    const glm::vec3 root = stalk.at(random.between(0.25F, 1)) + offset;
+    const glm::vec3 along = offset * glm::vec3(1, 0.3F, 1) + glm::vec3(0, -0.03F, 0.1F);
+    const Frame frame = pointing(root, along, kUp + random.inBall() * 0.7F).scaled(glm::vec3(length));
+    const glm::vec3 tint = glm::mix(glm::vec3(0.5F, 0.65F, 0.7F), glm::vec3(1), random.between(0, 1));
+    const uint32_t base = addVertex(mesh, frame.origin, tint * 0.8F);
+    const uint32_t tip = addVertex(mesh, frame.at({0, 0, 1}), tint);
+    for (const float side : {-1.F, 1.F}) {
+      const uint32_t near = addVertex(mesh, frame.at({0.26F * side, 0.08F, 0.25F}), tint);
+      const uint32_t far = addVertex(mesh, frame.at({0.3F * side, 0.08F, 0.68F}), tint);
+      addTriangle(mesh, side < 0 ? std::array{base, near, far} : std::array{base, far, near}, kLeaves);
+      addTriangle(mesh, side < 0 ? std::array{base, far, tip} : std::array{base, tip, far}, kLeaves);
+    }
+  }
+  return mesh;
+}
+
 }  // namespace
+
+SourceScene makeOak(const Options& options) {
+  constexpr uint64_t kDefaultOakTriangles = 4000;
+  constexpr double kTwigShare = 0.08;
+  constexpr uint32_t kTwigsPerBranch = 3;
+  const auto triangles = static_cast<double>(options.triangles != 0 ? options.triangles : kDefaultOakTriangles);
+  Random random(options.seed);
+  const std::vector<Branch> branches = growBranches(random);
+  const auto isLast = [](const Branch& branch) { return branch.generation + 1 == kGenerations.size(); };
+  const auto firstTwig = std::ranges::find_if(branches, isLast);
+
+  Material leaves = makeMaterial("leaves", {0.17F, 0.35F, 0.045F}, 0.6F);
+  leaves.doubleSided = true;
+  SourceScene scene{.materials = {makeMaterial("bark", {0.2F, 0.13F, 0.085F}, 0.9F), leaves}};
+  SourceMesh wood;
+  addWood(wood, {branches.begin(), firstTwig}, triangles * (1 - kTwigShare));
+  placePart(scene, addPart(scene, "trunk", std::move(wood)), {});
+
+  const uint32_t twig = addPart(scene, "twig", makeTwig(triangles * kTwigShare, random));
+  for (const Branch& branch : std::span(firstTwig, branches.end())) {
+    for (uint32_t i = 0; i < kTwigsPerBranch; ++i) {
+      const glm::vec3 along = branch.curve.direction(0.5F) + random.direction() * 0.9F;
+      // Leaves turn to the light.
+      const glm::vec3 up = kUp + (branch.curve.end - kCrownCentre) / kCrownRadiusMetres;
+      placePart(scene, twig, pointing(branch.curve.start, along, up).scaled(glm::vec3(random.between(0.9F, 1.4F))));
+    }
+  }
+  return scene;
+}
 
 SourceScene makeTree(const Options& options) {
   const auto triangles = static_cast<double>(options.triangles != 0 ? options.triangles : kDefaultTriangles);

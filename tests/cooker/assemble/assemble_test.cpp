@@ -86,7 +86,8 @@ SourceScene propsOnGround(Dice& dice) {
   addBox(crate, {0, 0.3F, 0}, {0.3F, 0.3F, 0.3F});
   SourceScene scene = kitOf({scaled(rollingSheet(dice), 20), crate});
   place(scene, 0, {});
-  for (int i = 0; i < 150; ++i) place(scene, 1, scene.meshes[0].positions[dice.below(scene.meshes[0].positions.size())]);
+  for (int i = 0; i < 150; ++i)
+    place(scene, 1, scene.meshes[0].positions[dice.below(scene.meshes[0].positions.size())]);
   return scene;
 }
 
@@ -116,7 +117,8 @@ void expectWholeCutsFromAnyEye(const AssetReader& reader, Dice& dice) {
     const Double3& corner = summary.boundsMin;
     const CutCamera camera{.eye = {corner[0] + offset.x, corner[1] + offset.y, corner[2] + offset.z}, .projScale = 100};
     const uint32_t pages = assembly.rootPageCount + dice.below(assembly.pages.size() - assembly.rootPageCount + 1);
-    const AssetCut cut = selectAssetCut(reader, {}, camera, {dice.between(0.5F, 4)}, {.assembly = groupsInFirstPages(assembly, pages)});
+    const AssetCut cut =
+        selectAssetCut(reader, {}, camera, {dice.between(0.5F, 4)}, {.assembly = groupsInFirstPages(assembly, pages)});
     EXPECT_TRUE(findHoles(reader, cut).empty());
     EXPECT_TRUE(findOverlaps(reader, cut).empty());
   }
@@ -138,7 +140,8 @@ TEST_P(Kits, CostFollowsPixelsWithATrueError) {
   const SceneCurve curve(reader);
   EXPECT_EQ(curve.triangles(0), summary.placedTriangles);
   for (const float pixels : {64.F, 32.F, 16.F, 8.F, 4.F}) {
-    EXPECT_LE(static_cast<float>(curve.triangles(diagonalOf(summary) / pixels)), std::max(pixels * pixels, 32.F)) << pixels;
+    EXPECT_LE(static_cast<float>(curve.triangles(diagonalOf(summary) / pixels)), std::max(pixels * pixels, 32.F))
+        << pixels;
   }
   const Verification verdict = verifyAgainstSource(reader, scene);
   EXPECT_EQ(verdict.faults, kNoFaults);

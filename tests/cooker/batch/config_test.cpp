@@ -56,8 +56,8 @@ void expectEveryKey(std::string_view text) {
       .includeNodes = {"Baum*"},
       .excludeNodes = {"UCX_*", "Größe"},
       .materials = {{"leaf*", "../maps/leaf mask.png", AlphaMode::Mask, 0.25F, true, VertexColours::Tint}},
-.assemble = false,
-.separateNodes = {"Door*"}};
+      .assemble = false,
+      .separateNodes = {"Door*"}};
   EXPECT_EQ(settings.cook, expected);
   EXPECT_EQ(settings.budgets, (Budgets{2'000'000, 4096, 1000}));
 }
@@ -141,8 +141,8 @@ TEST(Settings, DescribesEachChangeDifferently) {
                                       {.foliage = false},
                                       {.joinPlants = false},
                                       {.merge = true},
-{.assemble = false},
-{.separateNodes = {"ab"}},
+                                      {.assemble = false},
+                                      {.separateNodes = {"ab"}},
                                       {.embedImages = false},
                                       {.includeNodes = {"ab"}},
                                       {.includeNodes = {"a", "b"}},

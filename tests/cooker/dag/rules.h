@@ -99,7 +99,8 @@ inline void expectTrueErrors(const AssetReader& reader, SourceScene scene) {
     SCOPED_TRACE(std::to_string(cut.triangleCount()) + " triangles");
     const float allowed = std::max(error, std::ldexp(1.F, mesh.gridExponent));
     const bool hasStandIns = statedFor(reader.asset(), clusters).hasStandIns;
-    const Deviation deviation = hasStandIns ? measureVisibleDeviation(from, to, kSamples, allowed) : measureDeviation(from, to, kSamples);
+    const Deviation deviation =
+        hasStandIns ? measureVisibleDeviation(from, to, kSamples, allowed) : measureDeviation(from, to, kSamples);
     EXPECT_LE(deviation.p999 / allowed, 1);
     EXPECT_LE(deviation.max / allowed, 1.5F);
     // Samples by area would miss a rope or a speck.

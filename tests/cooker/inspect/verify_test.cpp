@@ -127,7 +127,8 @@ TEST(VerifyAgainstSource, FindsAnAssemblyWhoseErrorIsStatedTooLow) {
   std::vector<uint8_t>& inner = blobs[good.asset().assembly.blob];
   inner.resize(boastful.source().size());
   ASSERT_TRUE(boastful.source().read(0, inner));
-  EXPECT_THAT(verifyAgainstSource(open(writeAsset(good.asset(), blobs)), scene).faults, Contains(HasSubstr("its assembly at error")));
+  EXPECT_THAT(verifyAgainstSource(open(writeAsset(good.asset(), blobs)), scene).faults,
+              Contains(HasSubstr("its assembly at error")));
 }
 
 TEST(VerifyAgainstSource, RefusesAnotherModel) {

@@ -71,7 +71,8 @@ struct ShaderFrame {
   VgeoAddress shadowView;
   VgeoUint mode;
   VgeoUint shadows;
-  VgeoUint unused[2];
+  float hazePerMetre;  // How often a metre halves what is left of a surface's own colour.
+  VgeoUint unused;
 };
 
 #ifdef __cplusplus

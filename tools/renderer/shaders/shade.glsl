@@ -138,5 +138,6 @@ vec4 shade(Surface surface) {
   colour +=
       openness * (diffuse * ambient(normal) + specular * ambient(mix(reflect(-toEye, normal), normal, roughness)));
   colour += materialOf(material).emissive * sampleSlot(material, SLOT_EMISSIVE).rgb;
-  return vec4(encode(colour), 1.0);
+  float clearness = exp2(-frame.hazePerMetre * length(surface.vertex.position));
+  return vec4(mix(frame.background.rgb, encode(colour), clearness), 1.0);
 }

@@ -15,7 +15,7 @@ struct Options {
   uint32_t textureSide = 256;
 };
 
-// Each but the garden is one mesh with one placement, and stands on the origin.
+// Each of these is one mesh with one placement, and stands on the origin.
 
 /// A closed boulder about 2 m across, with UV seams, tangents, a colour map and a normal map.
 SourceScene makeRock(const Options& options = {});
@@ -33,15 +33,50 @@ SourceScene makePalm(const Options& options = {});
 /// A clump of separate opaque blades, about 0.6 m high, with vertex colours.
 SourceScene makeGrass(const Options& options = {});
 
-/// Ground with many placements of all the others. `triangles` is the sum over its meshes, each counted once.
+// These have many placements. `triangles` is the sum over their meshes, each counted once.
+
+/// Ground with many placements of the samples above.
 SourceScene makeGarden(const Options& options = {});
+
+/// The name of a house's one placement of its door.
+inline constexpr std::string_view kDoorNode = "door";
+/// A house of placed bricks, tiles and windows. The seed also chooses its length, its storeys and its colours.
+SourceScene makeHouse(const Options& options = {});
+
+/// A broadleaf tree about 8 m high: a trunk with its branches, and placed twigs of opaque leaves.
+SourceScene makeOak(const Options& options = {});
+
+/// A conifer about 12 m high: a trunk with its boughs, and placed twigs of opaque needles.
+SourceScene makeFir(const Options& options = {});
 
 struct Sample {
   std::string_view name;
   SourceScene (*make)(const Options&);
+  bool hasManyPlacements = false;
 };
 
-/// rock, terrain, tree, palm, grass and garden.
+/// rock, terrain, tree, palm, grass, garden, house, oak and fir.
 std::span<const Sample> allSamples();
+
+/// One instance of a whole model.
+struct Copy {
+  uint32_t model = 0;  ///< Into Landscape::models.
+  glm::vec3 position{0};
+  float yawDegrees = 0;  ///< About +Y, counter-clockwise seen from above.
+  float scale = 1;
+};
+
+/// Models that are cooked one by one, and where a host places them.
+struct Landscape {
+  struct Model {
+    std::string name;
+    SourceScene scene;
+  };
+  std::vector<Model> models;
+  std::vector<Copy> copies;
+};
+
+/// A valley 6 km across, with towns of houses and forests of oaks and firs. `triangles` is that of each house and tree.
+Landscape makeLandscape(const Options& options = {});
 
 }  // namespace vgeo::samples
