@@ -8,6 +8,7 @@
 #include "foliage/hull.h"
 #include "foliage/keep_mean.h"
 #include "foliage/remnants.h"
+#include "foliage/shards.h"
 #include "foliage/shell_patch.h"
 #include "geometry/parallel.h"
 #include "geometry/simplify.h"
@@ -179,7 +180,19 @@ bool FarCandidates::offerHull(const Patch& hull, const FarTarget& target, const 
   return offer(bakeAndMeasure(dress(source_, simple, StandInKind::Sheer)));
 }
 
+bool FarCandidates::offerShards(const FarTarget& target, const Offer& offer) {
+  if (target.triangles > kMostShardTriangles) return false;
+  Patch shards = buildShards(source_, target.triangles, target.error);
+  shardsServed_ = !shards.indices.empty() && offer(measure(std::move(shards), Method::Voxels, target));
+  return shardsServed_;
+}
+
 bool FarCandidates::offerStandIns(const FarTarget& target, const Offer& offer) {
+  if (shardsServed_) return offerShards(target, offer) || offerHulls(target, offer);
+  return offerHulls(target, offer) || offerShards(target, offer);
+}
+
+bool FarCandidates::offerHulls(const FarTarget& target, const Offer& offer) {
   // A hull is kept at this many times the size of its level. The next levels lose nothing by that.
   const size_t kept = 3 * target.triangles;
   source_.prepareToFit(true);

@@ -38,6 +38,8 @@ class FarCandidates {
   bool offerStandIns(const FarTarget& target, const Offer& offer);
 
  private:
+  bool offerHulls(const FarTarget& target, const Offer& offer);
+  bool offerShards(const FarTarget& target, const Offer& offer);
   bool offerHull(const Patch& hull, const FarTarget& target, const Offer& offer);
   FarLevel measure(Patch patch, Method method, const FarTarget& target);
 
@@ -54,6 +56,7 @@ class FarCandidates {
   std::optional<Points> visible_;
   Patch lastHull_;  ///< Of the last recipe that gave a level. It often serves for the next as well.
   size_t recipe_ = 0;
+  bool shardsServed_ = false;  ///< For the last level, so they are tried first.
 };
 
 }  // namespace vgeo

@@ -7,7 +7,9 @@
 #include "dag/reduce_group.h"
 #include "dag/solid_step.h"
 #include "foliage/cards.h"
+#include "foliage/keep_light.h"
 #include "foliage/keep_mean.h"
+#include "foliage/shards.h"
 #include "foliage/stand_in.h"
 #include "geometry/parallel.h"
 
@@ -98,6 +100,7 @@ class FoliageReducer {
       source_.prepareToFit(isSmall);
       enter(standIn(target, before < kTinyLevelTriangles ? kScatteredRecipe : kDeepRecipe));
     }
+    if (comesLate() && target <= kMostShardTriangles) enter(shards(target));
     // A plant can lose its shape all at once, when its branches merge. A shorter step finds a level before that.
     const bool isUnaffordable = best && best->verdict.error > best->affordableError(source_.diagonal());
     if (!branch_.hasParts() && (before < kTinyLevelTriangles ? comesLate() : isUnaffordable)) {
@@ -174,10 +177,20 @@ class FoliageReducer {
     StandIn built = buildStandIn(source_, triangles, recipe, fineness_[recipe] * source_.diagonal());
     if (built.patch.indices.empty()) return {};
     fineness_[recipe] = built.fineness / source_.diagonal();
-    Patch patch = keepMean(source_, std::move(built.patch), built.pixelSize);
+    return candidateOf(std::move(built.patch), built.pixelSize);
+  }
+
+  Candidate shards(size_t triangles) {
+    const float pixelSize = source_.diagonal() / std::sqrt(2 * static_cast<float>(triangles));
+    Patch patch = buildShards(source_, triangles, pixelSize);
+    return patch.indices.empty() ? Candidate{} : candidateOf(std::move(patch), pixelSize);
+  }
+
+  [[nodiscard]] Candidate candidateOf(Patch standIn, float pixelSize) const {
+    Patch patch = keepMean(source_, std::move(standIn), pixelSize);
     Candidate voxels{.groups = {{0, static_cast<uint32_t>(branch_.frontier.size())}},
                      .method = Method::Voxels,
-                     .verdict = judge(patch, source_.compare(patch, built.pixelSize)),
+                     .verdict = judge(patch, source_.compare(patch, pixelSize)),
                      .triangles = patch.triangleCount()};
     voxels.patches.push_back(std::move(patch));
     return voxels;
@@ -187,6 +200,10 @@ class FoliageReducer {
   void commit(Candidate level) {
     const float affordable = level.affordableError(source_.diagonal());
     error_ = std::max({error_, level.verdict.error, std::min(level.verdict.shadedError, affordable), 1.F});
+    if (level.method == Method::Voxels) {
+      if (!sunlight_) sunlight_ = measureSunlight(source_.surface(), source_.index());
+      level.patches[0] = keepLight(std::move(level.patches[0]), context_.palette, *sunlight_);
+    }
     std::vector<Branch> results(level.groups.size());
     parallelTasks(results.size(), [&](size_t g) {
       const auto members = std::span(branch_.frontier).subspan(level.groups[g].first, level.groups[g].count);
@@ -202,6 +219,7 @@ class FoliageReducer {
   Likeness source_;
   float sourceError_;
   float error_;
+  std::optional<float> sunlight_;  ///< Of the source, once a stand-in needs it.
   size_t recipe_ = 0;
   float gain_ = kFirstGain;
   uint32_t nextTrial_ = 0;  ///< The round in which a stand-in is next tried against affordable cards.

@@ -12,8 +12,8 @@ namespace {
 constexpr float kSnapError = 0.7F;
 // A result whose error is below this share of its typical triangle's size is as good as halving gets.
 constexpr float kGoodErrorPerSize = 0.25F;
-// So is one that has grown by no more than this, which is what halving does to a smooth surface.
-constexpr float kGoodGrowth = 1.7F;
+// So is one that has grown by no more than this over the share of triangles kept, as that of a smooth surface does.
+constexpr float kGoodGrowth = 0.85F;
 // Hard surfaces often lose a quarter of their triangles for nothing, and their shape with the next quarter.
 constexpr float kGentleShare = 0.72F;
 constexpr float kPoorErrorPerSize = 1.5F;
@@ -36,20 +36,23 @@ float samplingMargin(float samplesPerTriangle) {
 
 class Contest {
  public:
-  Contest(const GroupInput& input, const Reference& reference, float samplesPerTriangle)
+  Contest(const GroupInput& input, const Reference& reference, const ReduceOptions& options)
       : input_(input),
         reference_(reference),
         thin_(findThinTriangles(input.patch, input.locked)),
         replaced_{input.patch, input.samples, thin_, input.error == 0},
-        samplesPerTriangle_(samplesPerTriangle),
-        inherited_(std::max((input.error - kSnapError) / samplingMargin(samplesPerTriangle), kSnapError)) {}
+        samplesPerTriangle_(options.samplesPerTriangle),
+        keptShare_(options.keptShare),
+        inherited_(std::max((input.error - kSnapError) / samplingMargin(samplesPerTriangle_), kSnapError)) {}
 
-  [[nodiscard]] size_t target() const { return input_.patch.triangleCount() / 2; }
+  [[nodiscard]] size_t target() const {
+    return static_cast<size_t>(keptShare_ * static_cast<float>(input_.patch.triangleCount()));
+  }
   [[nodiscard]] const Patch* best() const { return best_ ? &best_->patch : nullptr; }
 
   /// The error that no candidate needs to beat.
   [[nodiscard]] float goodEnough() const {
-    return std::max(kGoodGrowth * inherited_, kGoodErrorPerSize * best_->patch.typicalSize());
+    return std::max(kGoodGrowth / keptShare_ * inherited_, kGoodErrorPerSize * best_->patch.typicalSize());
   }
   [[nodiscard]] bool isSettled() const { return settled_; }
 
@@ -115,6 +118,7 @@ class Contest {
   std::vector<ThinTriangle> thin_;
   Replaced replaced_;
   float samplesPerTriangle_;
+  float keptShare_;
   float inherited_;  ///< The members' error without the margins that finish() adds again.
   std::optional<Reduction> best_;
   GroupError measured_;  ///< Of the best.
@@ -157,14 +161,15 @@ Patch merge(const GroupInput& input, const Reference& reference, size_t target, 
 
 std::optional<Reduction> reduceGroup(const GroupInput& input, const Reference& reference,
                                      const ReduceOptions& options) {
-  Contest contest(input, reference, options.samplesPerTriangle);
+  Contest contest(input, reference, options);
   std::vector<uint8_t> locked = input.locked;
   const auto collapse = [&](CollapseOptions how) {
     how.hasBacks = options.hasBacks;
     return !contest.isSettled() &&
            contest.enter(collapseEdges(input.patch, locked, reference.traits, how), Method::Collapse);
   };
-  const auto gentleTarget = static_cast<size_t>(kGentleShare * static_cast<float>(input.patch.triangleCount()));
+  const auto gentleTarget = static_cast<size_t>(std::max(kGentleShare, options.keptShare + 0.1F) *
+                                                static_cast<float>(input.patch.triangleCount()));
   if (input.patch.triangleCount() >= kMinVolumeTriangles) {
     collapse({.targetTriangles = gentleTarget, .crossSeams = true, .moveVertices = false});
     if (!contest.isPoor()) collapse({.targetTriangles = contest.target(), .crossSeams = true});

@@ -15,6 +15,7 @@ struct ReduceOptions {
   float samplesPerTriangle = 1;
   bool mustReduce = false;  ///< The last resort may be used, since nothing is locked and no other group is left.
   bool hasBacks = false;
+  float keptShare = 0.5F;  ///< Of the triangles.
 };
 
 /// Candidates compete on measured error. Nothing if the group stalls.

@@ -16,6 +16,16 @@ constexpr float kMaxLockedShare = 0.45F;
 // A group loads and switches at once, so only a stall makes one larger than this.
 constexpr size_t kMaxRoomyGroupTriangles = 16 * kGroupTriangles;
 
+/// A cut has up to twice the triangles that its error needs if each level halves the last. Shorter steps waste fewer,
+/// and cost bytes and time, so they are taken only where the levels are small beside the source. The last few hundred
+/// triangles are cheap anyway.
+float keptShareOf(size_t triangles, size_t sourceTriangles) {
+  constexpr size_t kSourceOverShortSteps = 16;
+  constexpr size_t kFewestForShortSteps = 200;
+  constexpr float kShortStep = 0.68F;
+  return triangles * kSourceOverShortSteps < sourceTriangles && triangles > kFewestForShortSteps ? kShortStep : 0.5F;
+}
+
 float lockedShare(std::span<const OpenCluster> frontier) {
   size_t locked = 0;
   size_t vertices = 0;
@@ -68,7 +78,7 @@ bool SolidRounds::step(float maxError, const Review& review) {
   const size_t before = branch_.frontierTriangles();
   const std::vector<Range> groups = partitionWithRoom(branch_.frontier, groupTriangles_, round_++);
   const ReduceOptions options{samplesPerTriangle(before / 2), groups.size() == 1 && !context_.plan.lockBorder,
-                              context_.plan.hasBacks};
+                              context_.plan.hasBacks, keptShareOf(before, context_.reference.source.triangleCount())};
   const auto membersOf = [&](size_t g) {
     return std::span(branch_.frontier).subspan(groups[g].first, groups[g].count);
   };

@@ -17,10 +17,12 @@ vgeo_add_library(foliage
   card.cpp
   cards.cpp
   hull.cpp
+  keep_light.cpp
   keep_mean.cpp
   likeness.cpp
   portraits.cpp
   remnants.cpp
+  shards.cpp
   shell_patch.cpp
   stand_in.cpp)
 target_link_libraries(vgeo_foliage PUBLIC vgeo::measure PRIVATE vgeo::shells)

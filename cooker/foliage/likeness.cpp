@@ -21,6 +21,7 @@ Likeness::Likeness(Patch source, Portraits portraits, size_t sampleTries)
       patch_(std::move(source)),
       index_(surface().mesh.positions, surface().mesh.indices),
       area_(patch_.area()),
+      sampleTries_(sampleTries),
       samples_(sampleSurface(surface(), sampleTries)),
       points_(positionsOf(samples_)) {}
 

@@ -22,6 +22,8 @@ class Likeness : public Portraits {
   /// Points on the opaque part.
   [[nodiscard]] std::span<const SurfacePoint> samples() const { return samples_; }
 
+  [[nodiscard]] size_t sampleTries() const { return sampleTries_; }  ///< Over all of the area.
+
   struct Verdict {
     float error = 0;        ///< Keeps the loose bound, if the mean is kept.
     float shadedError = 0;  ///< No less, and the light on the leaves matches too.
@@ -36,6 +38,7 @@ class Likeness : public Portraits {
   Patch patch_;
   TriangleIndex index_;
   float area_;
+  size_t sampleTries_;
   std::vector<SurfacePoint> samples_;
   std::vector<glm::vec3> points_;
 };

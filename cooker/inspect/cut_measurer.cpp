@@ -14,6 +14,9 @@ namespace {
 constexpr float kMostPicturePixels = 256;
 constexpr float kMostSubsamplesAcross = 384;
 constexpr size_t kMostSamples = 100000;
+// One direction that looks along the bars of a lattice can sway a few views, so a breach is confirmed with more.
+constexpr uint32_t kFirstViews = 8;
+constexpr uint32_t kMostViews = 24;
 
 constexpr float kStrictMaxFactor = 1.5F;
 constexpr float kLooseP99Factor = 2.5F;
@@ -69,7 +72,7 @@ Measurement CutMeasurer::measure(const Surface& cut, Measurement stated, float s
   std::vector<glm::vec3> middles = middles_;
   if (stated.hasStandIns) dropHiddenStrays(middles, source_, cooked.index, tolerated);
   const float farthestMiddle = deviationOf(middles, cooked.index).max;
-  const auto look = [&](size_t samples, float subsamplesAcross) {
+  const auto look = [&](size_t samples, float subsamplesAcross, uint32_t views) {
     const Deviation deviation = stated.hasStandIns ? measureVisibleDeviation(source_, cooked, samples, tolerated)
                                                    : measureDeviation(source_, cooked, samples);
     result.max = std::max(deviation.max, farthestMiddle);
@@ -79,7 +82,7 @@ Measurement CutMeasurer::measure(const Surface& cut, Measurement stated, float s
     result.holes = result.bound == Bound::Strict ? measureHoles(source_, cooked, reach, samples / kSamplesPerRay) : 0;
     result.pixelSize = std::max(selectedError, diagonal_ / std::min(kMostPicturePixels, subsamplesAcross / 1.5F));
     const PictureDifference pictures =
-        comparePictures(source_, cooked, result.pixelSize, static_cast<uint32_t>(subsamplesAcross));
+        comparePictures(source_, cooked, result.pixelSize, static_cast<uint32_t>(subsamplesAcross), views);
     result.coverage = pictures.coverage;
     result.mismatch = pictures.mismatch;
     result.colour = pictures.colour;
@@ -89,8 +92,8 @@ Measurement CutMeasurer::measure(const Surface& cut, Measurement stated, float s
       std::min(kSubsamplesPerRootTriangle * std::sqrt(static_cast<float>(sourceTriangles)) + kFewestSubsamplesAcross,
                kMostSubsamplesAcross);
   look(std::min(kSamplesPerTriangle * sourceTriangles + kFewestSamples, kMostSamples),
-       result.bound == Bound::Loose ? kMostSubsamplesAcross : across);
-  if (!findBreaches(result).empty()) look(kMostSamples, kMostSubsamplesAcross);
+       result.bound == Bound::Loose ? kMostSubsamplesAcross : across, kFirstViews);
+  if (!findBreaches(result).empty()) look(kMostSamples, kMostSubsamplesAcross, kMostViews);
   return result;
 }
 

@@ -195,19 +195,21 @@ PictureDifference PictureSums::difference() const {
           glm::vec3((mean + kBlack / 100) / (cutMean + kBlack / 100))};
 }
 
-PictureDifference comparePictures(const Surface& source, const Surface& cut, float pixelSize,
-                                  uint32_t subsamplesAcross) {
-  constexpr uint32_t kViews = 8;
+PictureDifference comparePictures(const Surface& source, const Surface& cut, float pixelSize, uint32_t subsamplesAcross,
+                                  uint32_t views) {
   // Not the directions that stand-ins are fitted to.
   constexpr uint32_t kFirstView = 100;
   constexpr float kMaxSide = 512;
   OrthoView view = frame(source.mesh);
   view.side = static_cast<uint32_t>(std::clamp(2 * view.radius / pixelSize + 0.5F, 2.F, kMaxSide));
+  view.up = kLeaningUp;
   view.subsamples = std::max(2U, subsamplesAcross / view.side);
-  std::vector<std::vector<Pixel>> pictures(size_t{2} * kViews);
+  std::vector<std::vector<Pixel>> pictures(size_t{2} * views);
   parallelTasks(pictures.size(), [&](size_t i) {
     OrthoView turned = view;
     turned.toEye = viewDirection(kFirstView + i / 2);
+    // Ground has no underside, and a stand-in for it may.
+    turned.toEye.y = std::abs(turned.toEye.y);
     const Surface& surface = i % 2 == 0 ? source : cut;
     pictures[i] = rasterise(surface.mesh, surface.palette, turned);
   });

@@ -87,8 +87,9 @@ class PictureSums {
   double albedo_ = 0;
 };
 
-/// The pictures have about `subsamplesAcross` samples along each side, and at least two for each pixel.
+/// The pictures have about `subsamplesAcross` samples along each side, and at least two for each pixel. They are
+/// taken from `views` directions above the horizon.
 PictureDifference comparePictures(const Surface& source, const Surface& cut, float pixelSize,
-                                  uint32_t subsamplesAcross = 384);
+                                  uint32_t subsamplesAcross = 384, uint32_t views = 8);
 
 }  // namespace vgeo

@@ -95,13 +95,14 @@ struct Kit {
   const char* name;
   SourceScene (*make)(Dice&);
   Bound rootBound;
+  float allowance = 1;  ///< Triangles for each pixel of its square. docs/assemblies.md allows 2 for scattered pieces.
 };
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 void PrintTo(const Kit& kit, std::ostream* out) { *out << kit.name; }
 
 constexpr std::array kKits{Kit{"Wall", smallWall, Bound::Strict}, Kit{"Tree", twigTree, Bound::Loose},
-                           Kit{"Heap", oddHeap, Bound::Strict}, Kit{"Remote", farFromTheOrigin, Bound::Strict},
+                           Kit{"Heap", oddHeap, Bound::Strict, 2}, Kit{"Remote", farFromTheOrigin, Bound::Strict},
                            Kit{"Ground", propsOnGround, Bound::Strict}};
 
 float diagonalOf(const AssetSummary& summary) {
@@ -140,7 +141,8 @@ TEST_P(Kits, CostFollowsPixelsWithATrueError) {
   const SceneCurve curve(reader);
   EXPECT_EQ(curve.triangles(0), summary.placedTriangles);
   for (const float pixels : {64.F, 32.F, 16.F, 8.F, 4.F}) {
-    EXPECT_LE(static_cast<float>(curve.triangles(diagonalOf(summary) / pixels)), std::max(pixels * pixels, 32.F))
+    EXPECT_LE(static_cast<float>(curve.triangles(diagonalOf(summary) / pixels)),
+              std::max(GetParam().allowance * pixels * pixels, 32.F))
         << pixels;
   }
   const Verification verdict = verifyAgainstSource(reader, scene);

@@ -4,7 +4,9 @@
 #include "cooker/dag/rules.h"
 #include "cooker/dag/structures.h"
 #include "foliage/hull.h"
+#include "foliage/keep_light.h"
 #include "foliage/remnants.h"
+#include "foliage/shards.h"
 #include "geometry/swell.h"
 #include "plan/plan.h"
 
@@ -59,12 +61,15 @@ TEST_P(Far, CostFollowsPixelsAndThePictureKeepsItsMean) {
   const Mesh& mesh = reader.asset().meshes[0];
   const Palette sourcePalette(scene.materials, {});
   const Palette cookedPalette(readLook(reader, {}).materials, {});
+  // The limit that docs/assemblies.md states for open frames.
+  const float allowance = GetParam().make == tallLattice || GetParam().make == railing ? 2 : 1;
   for (const float pixels : {64.F, 32.F, 16.F, 8.F, 4.F, 0.5F}) {
     SCOPED_TRACE(std::to_string(pixels) + " pixels across");
     const float error = diagonalOf(mesh) / pixels;
     const SourceMesh cut = readCut(reader, 0, cutAt(reader.asset(), error), mesh.origin);
-    EXPECT_LE(static_cast<float>(cut.triangleCount()), std::max(pixels * pixels, 32.F));
-    const PictureDifference pictures = comparePictures({scene.meshes[0], sourcePalette}, {cut, cookedPalette}, error);
+    EXPECT_LE(static_cast<float>(cut.triangleCount()), std::max(allowance * pixels * pixels, 32.F));
+    const PictureDifference pictures =
+        comparePictures({scene.meshes[0], sourcePalette}, {cut, cookedPalette}, error, 384, 24);
     EXPECT_NEAR(pictures.coverage, 1, 0.1);
     EXPECT_LE(pictures.colour, 0.1);
   }
@@ -111,6 +116,39 @@ TEST(Hull, IsClosedAndFillsOnlyTheGapsThatABallCannotPass) {
     // Two cubes, or one with the gap of 0.2 in it.
     EXPECT_NEAR(hull.area() / (metre * metre), pieces == 2 ? 12 : 10.8, 0.6);
   }
+}
+
+TEST(Shards, KeepTheCoverageOfBarsThatStandApart) {
+  SourceMesh bars;
+  for (const float x : {-2.F, 0.F, 2.F}) addBar(bars, {x, 0, x * x}, {0.5F * x, 3, 1}, 0.05F, 8);
+  const Planned planned(bars);
+  const Patch shards = buildShards(planned.source, 12, 0.3F * planned.stepsPerMetre());
+  EXPECT_EQ(shards.triangleCount(), 12);
+  EXPECT_NEAR(planned.source.compareMeans(shards).whole().coverage, 1, 0.2);
+  EXPECT_LT(deviationOf(positionsOf(planned.source.samples()), {shards.positions(), shards.indices}).max,
+            0.3F * planned.stepsPerMetre());
+}
+
+float sunlightOn(const Patch& patch, const Palette& palette) {
+  const SourceMesh mesh = toSourceMesh(patch);
+  return measureSunlight({mesh, palette}, {mesh.positions, mesh.indices});
+}
+
+TEST(Light, OfAShellIsLoweredTowardThatOfWhatShadesItselfAndNeverRaised) {
+  Dice dice(1);
+  const Planned shell(lumpyRing(dice));
+  SourceMesh heap;
+  for (int i = 0; i < 300; ++i) addBox(heap, dice.inCube(1), glm::vec3(0.07F));
+  const Planned crown(heap);
+  const Palette& palette = shell.plan.materials->palette;
+  const float smooth = sunlightOn(shell.source.patch(), palette);
+  const float shaded = sunlightOn(crown.source.patch(), palette);
+  ASSERT_LT(shaded, 0.8F * smooth);
+
+  const Patch kept = keepLight(shell.source.patch(), palette, shaded);
+  EXPECT_EQ(kept.positions(), shell.source.patch().positions());
+  EXPECT_NEAR((smooth - sunlightOn(kept, palette)) / (smooth - shaded), 0.4, 0.2);
+  EXPECT_EQ(keepLight(shell.source.patch(), palette, 1).codes, shell.source.patch().codes);
 }
 
 TEST(Swell, MovesTheCornersOfABoxAndKeepsItClosed) {

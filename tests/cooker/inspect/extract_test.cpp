@@ -162,7 +162,11 @@ AssetReader makeStandIn(int32_t opacity) {
   const SourceMesh triangle{.positions = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, .indices = {0, 1, 2}, .materials = {0}};
   Asset asset = cookToReader({.meshes = {triangle}, .placements = {{}}, .materials = {{.name = "leaf"}}}).asset();
   asset.materials.resize(1);
-  asset.materials.push_back({.name = "far leaf", .baseColour = {0, 1, 0, 1}, .doubleSided = true, .standsFor = 0});
+  asset.materials.push_back({.name = "far leaf",
+                             .baseColour = {0, 1, 0, 1},
+                             .alphaMode = AlphaMode::Blend,
+                             .doubleSided = true,
+                             .standsFor = 0});
   asset.clusters.at(0).material = 1;
   std::vector<int32_t> codes;
   for (int32_t vertex = 0; vertex < 3; ++vertex)

@@ -113,7 +113,7 @@ TEST(VerifyAgainstSource, FindsAnErrorThatIsStatedTooLow) {
   EXPECT_THAT(verifyAgainstSource(boastful, makeRing(kSide)).faults, Contains(HasSubstr("99.9% of it")));
 
   for (Group& group : asset.groups) group.bound = Bound::Loose;
-  EXPECT_THAT(verifyAgainstSource(rewrite(good, asset), makeRing(kSide)).faults, Contains(HasSubstr("picture")));
+  EXPECT_THAT(verifyAgainstSource(rewrite(good, asset), makeRing(kSide)).faults, Contains(HasSubstr("99% of it")));
 }
 
 TEST(VerifyAgainstSource, FindsAnAssemblyWhoseErrorIsStatedTooLow) {
