@@ -28,7 +28,10 @@ void applyAlpha(uint material, uint slot, inout float alpha, inout float lod) {
   VgeoUv uv = slotUv(material, slot);
   vec2 size = vec2(textureSize(textures[nonuniformEXT(index)], 0));
   float level = log2(max(max(length(uv.dx * size), length(uv.dy * size)), 1e-6));
-  alpha *= textureLod(textures[nonuniformEXT(index)], uv.value, level).a;
+  // A smaller mip level would mix a leaf with its neighbours in the image, and give it their share of clear texels.
+  const float kLeastTexels = 64.0;
+  float coarsest = log2(max(size.x, size.y) / kLeastTexels);
+  alpha *= textureLod(textures[nonuniformEXT(index)], uv.value, min(level, coarsest)).a;
   lod = max(lod, level);
 }
 

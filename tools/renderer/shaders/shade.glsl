@@ -69,12 +69,8 @@ float shadowDepth(ivec2 texel) {
 }
 
 // A solid surface must clear the whole error of its own coarser caster. That would lift a distant crown out of its own
-// shadow, so foliage clears a part, and the less the more light it lets through.
-float errorShareOf(Surface surface) {
-  const float kLooseShare = 0.35;
-  if (materialOf(surface.material).porous != 0u) return 0.0;
-  return surface.loose ? kLooseShare * surface.vertex.opacity * surface.vertex.opacity : 1.0;
-}
+// shadow, so foliage clears none.
+float errorShareOf(Surface surface) { return materialOf(surface.material).porous != 0u || surface.loose ? 0.0 : 1.0; }
 
 // A tent filter over three by three texels.
 float sunVisibility(vec3 position, vec3 normal, float errorShare) {
