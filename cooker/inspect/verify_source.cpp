@@ -17,7 +17,7 @@ namespace vgeo {
 namespace {
 
 /// A mesh is measured at full detail, and as it is drawn when it spans so many pixels.
-constexpr std::array<float, 12> kPixelsAcross{kFinestPixelsAcross, 2048, 1024, 512, 256, 128, 64, 32, 16, 8, 4, 2};
+constexpr std::array<float, 10> kPixelsAcross{kFinestPixelsAcross, 2048, 1024, 512, 256, 128, 64, 32, 16, 8};
 // The parts of an assembly are flattened to at most this many triangles.
 constexpr uint64_t kMostFlatTriangles = 1'500'000;
 

@@ -1,5 +1,6 @@
 // Measuring against the source fails each kind of wrong picture, and passes the good cook that it was made from.
 #include <gmock/gmock.h>
+#include <vgeo/samples.h>
 
 #include "cooker/inspect/rewrite.h"
 #include "cooker/plan/scenes.h"
@@ -181,8 +182,7 @@ TEST(WrongCook, ThatJoinsAPropWithAPlantFails) {
 }
 
 TEST(WrongCook, WhoseStandInsAreTooFaintFailsByCoverage) {
-  Dice dice(1);
-  const SourceScene scene = cardField(dice, 600);
+  const SourceScene scene = samples::makeTree({.triangles = 4000, .textureSide = 32});
   const AssetReader good = cookAndPass(scene);
   const AssetReader bad = rewrite(good, good.asset(), [&](ClusterData& data) {
     if (good.asset().materials[good.asset().clusters[data.index].material].standsFor == kNone) return;
