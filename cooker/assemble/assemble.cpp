@@ -48,6 +48,19 @@ std::vector<Box> boxesOf(const Parts& parts, std::span<const uint32_t> members) 
   return boxes;
 }
 
+/// Whether the parts' own levels already have no more triangles than the whole has pixels. Small roots are not enough,
+/// since they may come late.
+bool areCheapApart(const Parts& parts) {
+  Box whole;
+  for (const Part& part : parts.all()) whole.add(part.box);
+  return std::ranges::all_of(std::array<size_t, 5>{4, 8, 16, 32, 64}, [&](size_t pixels) {
+    size_t triangles = 0;
+    for (const Part& part : parts.all())
+      triangles += parts.trianglesAt(part, whole.diagonal() / static_cast<float>(pixels));
+    return triangles <= std::max(pixels * pixels, kTuning.freeTriangles);
+  });
+}
+
 class Assembler {
  public:
   Assembler(const Parts& parts, const CookMaterials& materials, const std::function<void(double)>& progress)
@@ -215,15 +228,11 @@ std::optional<MeshDag> assemble(const AssetReader& meshes, std::span<const uint3
                                 std::span<const uint32_t> patchMaterials, const CookMaterials& materials,
                                 const std::function<void(double)>& progress) {
   const Asset& asset = meshes.asset();
-  uint64_t rootTriangles = 0;
-  for (const uint32_t index : placements) {
-    const Placement& placement = asset.placements[index];
-    rootTriangles += asset.levels[asset.meshes[placement.mesh].levels.end() - 1].triangles;
-  }
-  if (placements.size() < 2 || rootTriangles <= kTuning.freeTriangles) return {};
+  if (placements.size() < 2) return {};
   const std::optional<Grid> grid = assemblyGrid(asset, placements);
   if (!grid) return {};
   const Parts parts(meshes, placements, patchMaterials, *grid);
+  if (areCheapApart(parts)) return {};
   MeshDag dag{.name = "assembly", .grid = *grid, .format = parts.format()};
   if (!Assembler(parts, materials, progress).run(dag)) return {};
   return dag;

@@ -17,7 +17,7 @@ struct AssembleTuning {
   /// Solids and foliage stay apart down to this size, since each has a kind of stand-in that suits it.
   size_t lastApartTriangles = 72;
   float leastFoliageShare = 0.25F;  ///< Of the area, for the two together to be judged as foliage.
-  /// An asset whose roots have no more triangles needs no assembly.
+  /// A root of this size is cheap at any distance.
   size_t freeTriangles = 32;
   /// Levels are built from a cut at this share of the first one's error, or from the finest within the budget.
   float originalErrorShare = 1.F / 12;
