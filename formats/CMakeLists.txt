@@ -8,6 +8,7 @@ vgeo_add_library(formats
   src/checksum.cpp
   src/cluster_encoder.cpp
   src/files.cpp
+  src/memory_check.cpp
   src/page_decoder.cpp
   src/page_view.cpp
   src/tables.cpp

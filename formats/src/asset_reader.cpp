@@ -1,7 +1,9 @@
 #include <vgeo/asset_reader.h>
 #include <vgeo/checksum.h>
+#include <vgeo/memory_check.h>
 #include <vgeo/validate.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <numeric>
@@ -48,15 +50,34 @@ Result<Header> readHeader(const ByteSource& source) {
   return header;
 }
 
+/// The buffer grows with what really comes out, since a small file can claim large tables.
+Result<std::vector<uint8_t>> decompressTables(std::span<const uint8_t> stored, uint64_t claimedBytes) {
+  constexpr uint64_t kUsualRatio = 8;
+  for (uint64_t room = kUsualRatio * stored.size() + 1;; room *= 2) {
+    room = std::min(room, claimedBytes);
+    if (Status fits = checkMemory(room, "its tables"); !fits) return fits.error();
+    std::vector<uint8_t> tables(room);
+    const size_t bytes = ZSTD_decompress(tables.data(), room, stored.data(), stored.size());
+    if (bytes == claimedBytes) return tables;
+    if (ZSTD_getErrorCode(bytes) == ZSTD_error_memory_allocation)
+      return Error{ErrorCode::OutOfMemory, "its tables: out of memory"};
+    if (ZSTD_getErrorCode(bytes) != ZSTD_error_dstSize_tooSmall || room == claimedBytes) {
+      return corrupt("its tables don't decompress");
+    }
+  }
+}
+
 Result<Asset> readTables(const ByteSource& source, const Header& header) {
+  if (Status fits = checkMemory(header.storedTableBytes, "its tables"); !fits) return fits.error();
   std::vector<uint8_t> stored(header.storedTableBytes);
   if (Status read = source.read(sizeof header, stored); !read) return read.error();
   if (checksum(stored) != header.tableChecksum) return corrupt("its tables fail the checksum");
-  std::vector<uint8_t> tables(header.tableBytes);
-  if (ZSTD_decompress(tables.data(), tables.size(), stored.data(), stored.size()) != tables.size()) {
-    return corrupt("its tables don't decompress");
-  }
-  Result<Asset> asset = parseTables(tables);
+  const Result<std::vector<uint8_t>> tables = decompressTables(stored, header.tableBytes);
+  if (!tables) return tables.error();
+  // A record is up to twice as large in memory as in the file, and its list may have to move as it grows.
+  constexpr uint64_t kParsedBytesPerByte = 6;
+  if (Status fits = checkMemory(kParsedBytesPerByte * tables->size(), "its tables"); !fits) return fits.error();
+  Result<Asset> asset = parseTables(*tables);
   if (!asset) return asset;
   if (Status valid = validateTables(*asset); !valid) return valid.error();
   const Blob last = asset->blobs.empty() ? Blob{} : asset->blobs.back();
@@ -151,6 +172,7 @@ uint32_t AssetReader::slotOf(uint32_t cluster) const {
 Result<std::vector<uint8_t>> AssetReader::readBlob(uint32_t blob) const {
   if (blob >= asset_.blobs.size()) return named({ErrorCode::InvalidArgument, "no blob " + std::to_string(blob)});
   const Blob& place = asset_.blobs[blob];
+  if (Status fits = checkMemory(place.bytes, "blob " + std::to_string(blob)); !fits) return named(fits.error());
   std::vector<uint8_t> bytes(place.bytes);
   if (Status read = source_->read(blobsOffset_ + place.offset, bytes); !read) return named(read.error());
   if (checksum(bytes) != place.checksum) {
