@@ -187,6 +187,15 @@ TEST(Assembly, IsLeftOutWhereItSavesNothingOrIsNotWanted) {
   }
 }
 
+TEST(Assembly, IsMadeForPartsWhoseSmallRootsComeLate) {
+  Dice dice(1);
+  SourceScene scene = kitOf({lumpyRing(dice)});
+  for (int i = 0; i < 2; ++i) place(scene, 0, {}, anyTurn(dice));
+  const AssetReader reader = cookToReader(scene);
+  ASSERT_LE(2 * reader.asset().levels.back().triangles, 32U);
+  EXPECT_NE(reader.assembly(), nullptr);
+}
+
 TEST(Assembly, OfPartsThatNothingShowsStillGivesAFile) {
   SourceScene scene = brickWall(4, 4);
   for (Material& material : scene.materials) {
