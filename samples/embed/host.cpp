@@ -1,5 +1,6 @@
 #include "host.h"
 
+#include <algorithm>
 #include <string>
 
 void check(VkResult result) {
@@ -21,7 +22,13 @@ Handle Host::make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCa
 
 Host::Host() {
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
-  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+  // Without this, the loader hides the drivers that are built on another API, such as MoltenVK.
+  const char* portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
+  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                  .flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR,
+                                  .pApplicationInfo = &application,
+                                  .enabledExtensionCount = 1,
+                                  .ppEnabledExtensionNames = &portability};
   check(vkCreateInstance(&info, nullptr, &instance));
   cleanup_.emplace_back([handle = instance] { vkDestroyInstance(handle, nullptr); });
   choosePhysicalDevice();
@@ -55,6 +62,15 @@ void Host::createDevice() {
   VkPhysicalDeviceFeatures core{};
   features = check(vgeo::enableFeatures(physicalDevice, {core, vulkan12, vulkan13}));
 
+  // A device that has this extension must be made with it.
+  const char* subset = "VK_KHR_portability_subset";
+  uint32_t count = 0;
+  check(vkEnumerateDeviceExtensionProperties(physicalDevice, nullptr, &count, nullptr));
+  std::vector<VkExtensionProperties> extensions(count);
+  check(vkEnumerateDeviceExtensionProperties(physicalDevice, nullptr, &count, extensions.data()));
+  const bool isSubset =
+      std::ranges::any_of(extensions, [&](const auto& e) { return std::string_view(e.extensionName) == subset; });
+
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = queueFamily,
@@ -64,6 +80,8 @@ void Host::createDevice() {
                                 .pNext = &vulkan12,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = isSubset ? 1U : 0U,
+                                .ppEnabledExtensionNames = &subset,
                                 .pEnabledFeatures = &core};
   check(vkCreateDevice(physicalDevice, &info, nullptr, &device));
   cleanup_.emplace_back([handle = device] { vkDestroyDevice(handle, nullptr); });

@@ -2,11 +2,11 @@
 // memory run one at a time. All its threads must call startAppending, reserve and finishAppending together.
 // The argument of a pass that appends is its round * VGEO_ROUND_LISTS, plus the number of a tree pass.
 #include "cull.glsl"
+#include "drawn.glsl"
+#include "tally.glsl"
 
 shared uint reservedCounts[4];
 shared uint reservedStarts[4];
-shared uint drawClusters[VGEO_MAX_DRAWS];
-shared uint drawTriangles[VGEO_MAX_DRAWS];
 shared uint trianglesByError[VGEO_HISTOGRAM_BINS];
 
 const uint kNodesPerGroup = VGEO_PASS_THREADS / 64u;
@@ -16,10 +16,7 @@ uint roundList(uint list) { return list + push.argument / VGEO_ROUND_LISTS * VGE
 
 void startAppending() {
   if (lane < 4u) reservedCounts[lane] = 0u;
-  if (lane < VGEO_MAX_DRAWS) {
-    drawClusters[lane] = 0u;
-    drawTriangles[lane] = 0u;
-  }
+  startTally();
   trianglesByError[lane] = 0u;
   barrier();
 }
@@ -35,11 +32,11 @@ uvec4 reserve(uvec4 counts, uint treePass) {
     uint list = uvec4(roundList(VGEO_LIST_NODES + treePass), roundList(VGEO_LIST_CANDIDATES), VGEO_LIST_SELECTED,
                       VGEO_LIST_RUNS)[lane];
     uint capacity = uvec4(view.maxNodes, view.maxCandidates, view.maxClusters, view.maxRuns)[lane];
-    uint start = atomicAdd(state.lists[list].count, reservedCounts[lane]);
+    uint start = atomicAdd(state.counts[list], reservedCounts[lane]);
     uint end = start + reservedCounts[lane];
     if (start > capacity || end > capacity) atomicOr(state.overflowed, 1u);
     uint groups = divideUp(min(end, capacity), uvec4(kNodesPerGroup, VGEO_PASS_THREADS, VGEO_PASS_THREADS, 1u)[lane]);
-    atomicMax(state.lists[list].groupsX, min(groups, VGEO_MAX_PASS_GROUPS));
+    if (list != VGEO_LIST_SELECTED) askForGroups(dispatchOf(list), groups);
     reservedStarts[lane] = min(start, capacity);
     reservedCounts[lane] = 0u;
   }
@@ -59,22 +56,19 @@ void putCandidates(uint place, uint key, uint firstCluster, uint count) {
   }
 }
 
+// A cluster that the first phase has drawn is listed too, for the next frame, but is in no draw.
 void putSelected(uint place, VgeoVisible visible, uvec2 part, float parentErrorPx) {
-  if (place < view.maxClusters) {
-    Visibles(view.selected).at[place] = visible;
-    if ((visible.bits & VGEO_VISIBLE_PART) != 0u) partsOf(view.selected).at[place] = part;
+  if (isDrawn(visible, part)) {
+    visible.draw = VGEO_NONE;
+  } else {
+    tally(visible);
   }
-  uint triangles = (visible.bits >> 16) & 0xffu;
-  atomicAdd(drawClusters[visible.draw], 1u);
-  atomicAdd(drawTriangles[visible.draw], triangles);
-  atomicAdd(trianglesByError[binOf(parentErrorPx)], triangles);
+  if (place < view.maxClusters) putListed(view.selected, place, visible, part);
+  atomicAdd(trianglesByError[binOf(parentErrorPx)], trianglesOf(visible));
 }
 
 void finishAppending() {
   barrier();
-  if (lane < VGEO_MAX_DRAWS && drawClusters[lane] != 0u) {
-    atomicAdd(state.drawClusters[lane], drawClusters[lane]);
-    atomicAdd(state.drawTriangles[lane], drawTriangles[lane]);
-  }
+  finishTally();
   if (trianglesByError[lane] != 0u) atomicAdd(state.trianglesByError[lane], trianglesByError[lane]);
 }

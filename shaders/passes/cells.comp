@@ -12,14 +12,15 @@ bool isCellInView(uint index) {
   float gap = levelDistance(centre) * (1.0 - kMargin) - radius;
   float nearest = gap - cells.at[index].wholeReach * (1.0 + kMargin);
   return isInView(vec4(centre, radius)) && gap <= cells.at[index].longestDrawDistance &&
-         2.0 * cells.at[index].largestRadius * (1.0 + kMargin) * pixelsPerMetre(nearest) >= view.minInstancePx;
+         2.0 * cells.at[index].largestRadius * (1.0 + kMargin) * pixelsPerMetre(nearest) >= view.minInstancePx &&
+         !isBoxHidden(centre, cells.at[index].halfSize + radius * kMargin);
 }
 
 void main() {
   for (uint cell = gl_GlobalInvocationID.x; cell < view.cellCount; cell += gl_NumWorkGroups.x * VGEO_PASS_THREADS) {
     if (!isCellInView(cell)) continue;
-    uint place = atomicAdd(state.lists[VGEO_LIST_CELLS].count, 1u);
+    uint place = atomicAdd(state.counts[VGEO_LIST_CELLS], 1u);
     Words(view.visibleCells).at[place] = cell;
-    if (place < VGEO_MAX_PASS_GROUPS) atomicMax(state.lists[VGEO_LIST_CELLS].groupsX, place + 1u);
+    if (place < VGEO_MAX_PASS_GROUPS) askForGroups(VGEO_LIST_CELLS, place + 1u);
   }
 }

@@ -11,7 +11,13 @@ const float kLastBinPx = 65536.0;
 const uint kHoldFrames = 120u;
 
 shared uint chosenBin;
-shared uint triangleCount;
+// Of the clusters that this try would add to the cut, and of all that it selected.
+shared uint addedClusters;
+shared uint addedTriangles;
+shared uint selectedTriangles;
+
+// What a first phase has left of the cut: at least half.
+uvec2 room() { return uvec2(view.maxClusters - state.firstClusters, view.maxTriangles - state.firstTriangles); }
 
 // Demand over capacity. A list that overflowed hid work from those after it, whose demands are scaled up to match.
 struct Usage {
@@ -26,16 +32,16 @@ uint capacityOf(uint queue) {
                                                                                            : view.maxNodes;
 }
 
-Usage measureUsage() {
+Usage measureUsage(uvec2 capacity) {
   float hidden = 1.0;
   float queues = 0.0;
   for (uint list = VGEO_LIST_NODES; list < VGEO_LIST_COUNT; ++list) {
-    float share = float(state.lists[list].count) / float(capacityOf(list));
+    float share = float(state.counts[list]) / float(capacityOf(list));
     queues = max(queues, share * hidden);
     hidden *= max(share, 1.0);
   }
-  return Usage(queues, hidden * float(state.lists[VGEO_LIST_SELECTED].count) / float(view.maxClusters),
-               hidden * float(triangleCount) / float(view.maxTriangles));
+  return Usage(queues, hidden * float(state.counts[VGEO_LIST_SELECTED]) / float(capacity.x),
+               hidden * float(selectedTriangles) / float(capacity.y));
 }
 
 // The share of this cut's triangles that a higher threshold leaves. Past its parent's error a cluster is halved, and
@@ -57,7 +63,7 @@ float shareLeftAt(float thresholdPx, float power) {
 bool shouldFit(float thresholdPx, Usage usage) {
   float share = state.retries == 0u ? shareLeftAt(thresholdPx, 0.8) / 0.85 : shareLeftAt(thresholdPx, 0.5) / 0.5;
   // No instance goes below one cluster.
-  float least = min(float(state.instances) / float(view.maxClusters), usage.clusters);
+  float least = min(float(state.instances) / float(room().x), usage.clusters);
   return thresholdPx > state.thresholdPx * 1.05 && max(usage.queues, usage.triangles) * share <= 1.0 &&
          least + (usage.clusters - least) * share <= 1.0;
 }
@@ -69,45 +75,57 @@ bool rootsFit(uint firstBin) {
   for (uint bin = firstBin; bin < VGEO_HISTOGRAM_BINS; ++bin) {
     clusters += min(state.rootClustersBySize[bin], view.maxClusters + 1u);
     triangles += min(state.rootTrianglesBySize[bin], view.maxTriangles + 1u);
-    if (clusters > view.maxClusters || triangles > view.maxTriangles) return false;
+    if (clusters > room().x || triangles > room().y) return false;
   }
   return true;
 }
 
-void main() {
+void addUp() {
   if (lane == 0u) {
     chosenBin = VGEO_HISTOGRAM_BINS;
-    triangleCount = 0u;
-  }
-  bool decided = state.fits != 0u;
-  barrier();
-  if (!decided && lane < VGEO_MAX_DRAWS && state.drawTriangles[lane] != 0u) {
-    atomicAdd(triangleCount, state.drawTriangles[lane]);
+    addedClusters = 0u;
+    addedTriangles = 0u;
+    selectedTriangles = 0u;
   }
   barrier();
+  if (lane < VGEO_MAX_BINS && state.binClusters[lane] != 0u) {
+    atomicAdd(addedClusters, state.binClusters[lane]);
+    atomicAdd(addedTriangles, state.binTriangles[lane]);
+  }
+  if (state.trianglesByError[lane] != 0u) atomicAdd(selectedTriangles, state.trianglesByError[lane]);
+  barrier();
+}
 
-  Usage usage = decided ? Usage(0.0, 0.0, 0.0) : measureUsage();
-  bool fits = decided || (state.overflowed == 0u && triangleCount <= view.maxTriangles);
+void main() {
+  if (state.fits != 0u) return;
+  addUp();
+  bool fits = state.overflowed == 0u && addedClusters <= room().x && addedTriangles <= room().y;
+  Usage demand = measureUsage(uvec2(view.maxClusters, view.maxTriangles));
   uint retries = state.retries;
   float failedPx = state.thresholdPx;
   bool rootsNext = retries == VGEO_FULL_TRIES - 1u;
-  if (!fits && (rootsNext ? rootsFit(lane) : shouldFit(binStartPx(lane), usage))) atomicMin(chosenBin, lane);
+  // A coarser cut shares little with the first phase's, so all of it must fit in what that has left.
+  if (!fits && (rootsNext ? rootsFit(lane) : shouldFit(binStartPx(lane), measureUsage(room()))))
+    atomicMin(chosenBin, lane);
   // Every thread has read the state before any changes it.
   memoryBarrierBuffer();
   barrier();
-  if (decided) return;
 
+  if (lane == 0u && retries == 0u) {
+    state.clusterDemand = max(demand.queues, demand.clusters);
+    state.triangleDemand = demand.triangles;
+  }
   if (fits) {
-    if (lane < VGEO_LIST_COUNT) state.lists[lane].groupsX = 0u;
     if (lane != 0u) return;
     state.fits = 1u;
-    state.usage = max(usage.queues, max(usage.clusters, usage.triangles));
+    state.usage = max(demand.queues, max(demand.clusters, demand.triangles));
     return;
   }
   float nextPx = rootsNext ? kHighestPx : max(binStartPx(chosenBin), failedPx);
   startTry(nextPx);
   if (lane != 0u) return;
   state.retries = retries + 1u;
+  askForGroups(dispatchOf(VGEO_LIST_CELLS), state.counts[VGEO_LIST_CELLS]);
   state.smallestSizeBin = chosenBin;
   state.capacityFloorPx = min(nextPx, kLastBinPx);
   state.tooFinePx = failedPx;

@@ -15,15 +15,13 @@ struct Choice {
 bool isSelected(uvec2 candidate, out Choice choice) {
   Placed placed = loadPlaced(candidate.x);
   uvec2 header = headerOf(placed, candidate.y);
-  float ownErrorPx;
   float parentErrorPx;
-  uint firstStep = stepOf(placed, VGEO_LOAD(header, VGEO_CLUSTER_PRODUCER), ownErrorPx);
-  uint endStep = min(stepOf(placed, VGEO_LOAD(header, VGEO_CLUSTER_GROUP), parentErrorPx), placed.endStep);
-  if (firstStep >= endStep) return false;
-  vec4 sphere = placeSphere(placed, uintBitsToFloat(VGEO_LOAD4(header, VGEO_CLUSTER_CULL_SPHERE)));
-  if (!isInView(sphere) || isOccluded(sphere)) return false;
-  choice = Choice(makeVisible(placed, header, firstStep, endStep), placed.part,
-                  min(parentErrorPx, placed.parentErrorPx), 0u);
+  uvec2 steps = stepsOf(placed, header, parentErrorPx);
+  if (steps.x >= steps.y) return false;
+  vec4 sphere = sphereOf(placed, header);
+  if (!isInView(sphere) || isHidden(sphere)) return false;
+  choice =
+      Choice(makeVisible(placed, header, steps.x, steps.y), placed.part, min(parentErrorPx, placed.parentErrorPx), 0u);
   if (isAssembly(placed)) choice.parts = VGEO_LOAD(meshOf(placed).runs, candidate.y);
   return true;
 }
@@ -35,8 +33,9 @@ void putRun(uint place, Choice choice) {
 }
 
 void main() {
+  uint count = min(state.counts[roundList(VGEO_LIST_CANDIDATES)], view.maxCandidates);
+  if (!hasWork(count, VGEO_PASS_THREADS)) return;
   startAppending();
-  uint count = min(state.lists[roundList(VGEO_LIST_CANDIDATES)].count, view.maxCandidates);
   uint stride = gl_NumWorkGroups.x * VGEO_PASS_THREADS;
   for (uint base = gl_WorkGroupID.x * VGEO_PASS_THREADS; base < count; base += stride) {
     Choice choice;

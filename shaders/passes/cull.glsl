@@ -1,4 +1,5 @@
 // The tests that all passes of selection share. Spheres are relative to the camera's eye.
+#include "hidden.glsl"
 #include "placed.glsl"
 
 const float kFarthestMetres = 1e24;
@@ -16,7 +17,7 @@ float pixelsPerMetre(float distanceMetres) {
 
 float levelDistance(vec3 position) {
   precise vec3 d = position - view.levelEye;
-  precise float result = sqrt(fma(d.x, d.x, fma(d.y, d.y, d.z * d.z)));
+  precise float result = sqrt(d.x * d.x + (d.y * d.y + d.z * d.z));
   return result;
 }
 
@@ -56,43 +57,22 @@ float depthInView(vec3 centre) {
 
 bool isInView(vec4 sphere) { return depthInView(sphere.xyz) >= -sphere.w; }
 
-// Whether the depth pyramid hides the sphere. The occluders may be of another level than what is drawn in their place,
-// and each is within the threshold of the source, so the sphere grows by twice that, on screen and in depth.
-bool isOccluded(vec4 sphere) {
-  if ((view.flags & VGEO_VIEW_OCCLUSION) == 0u) return false;
-  vec4 rowW = view.rasterRows[3];
-  vec4 rowN = view.rasterRows[2];
-  float w = vgeoApplyRow(rowW, sphere.xyz);
-  float growthPx = 2.0 * state.thresholdPx * state.blend;
-  float reach = sphere.w + growthPx * abs(w) / view.ownScale;
-  float nearestW = w - reach * length(rowW.xyz);
-  float nearness = (vgeoApplyRow(rowN, sphere.xyz) + reach * length(rowN.xyz)) / nearestW * (1.0 + 1e-5);
-  if (!(nearestW > 0.0 && nearness < 1.0)) return false;
+// Redrawn occluders may be of another level than what is drawn in their place, and each is within the threshold of the
+// source. So what is tested against them grows by twice that, in the pixels of the camera that decides levels.
+float occlusionMarginMetres(vec3 centre, float radius) {
+  if ((view.flags & (VGEO_VIEW_OCCLUSION | VGEO_VIEW_TWO_PHASES)) != VGEO_VIEW_OCCLUSION) return 0.0;
+  return 2.0 * state.thresholdPx * state.blend / pixelsPerMetre(levelDistance(centre) + radius);
+}
 
-  // A point at d from the centre lies at dot(row - centre * rowW, d) / (its w) from it on screen.
-  vec2 centre = vec2(vgeoApplyRow(view.rasterRows[0], sphere.xyz), vgeoApplyRow(view.rasterRows[1], sphere.xyz)) / w;
-  vec2 extent =
-      vec2(length(view.rasterRows[0].xyz - centre.x * rowW.xyz), length(view.rasterRows[1].xyz - centre.y * rowW.xyz)) *
-      (reach / nearestW);
-  if (!(extent.x + extent.y + abs(centre.x) + abs(centre.y) < kHighestPx)) return false;
-  uvec2 lastPixel = uvec2(view.width, view.height) - 1u;
-  // Every pixel that it touches, which serves multisampling too.
-  uvec2 first = uvec2(clamp(centre - extent, vec2(0.0), vec2(lastPixel)));
-  uvec2 last = uvec2(clamp(centre + extent, vec2(0.0), vec2(lastPixel)));
+// Whether nothing in the sphere can change a pixel.
+bool isHidden(vec4 sphere) {
+  if (!hasFlag(VGEO_VIEW_OCCLUSION)) return fallsBetweenPixels(sphere);
+  return isFootprintHidden(footprintOf(vec4(sphere.xyz, sphere.w + occlusionMarginMetres(sphere.xyz, sphere.w))));
+}
 
-  // At most 5 by 5 texels: coarser levels cost fewer reads, but cull much less.
-  uint span = max(last.x - first.x, last.y - first.y);
-  uint level = uint(clamp(findMSB(span) - 1, 0, int(VGEO_PYRAMID_LEVELS) - 1));
-  uint width = (lastPixel.x >> level) + 1u;
-  uint offset = view.pyramidOffsets[level];
-  first >>= level;
-  last >>= level;
-  for (uint y = first.y; y <= last.y; ++y) {
-    uint farthest = VGEO_NONE;
-    for (uint x = first.x; x <= last.x; ++x) farthest = min(farthest, VGEO_LOAD(view.pyramid, offset + y * width + x));
-    if (uintBitsToFloat(farthest) <= nearness) return false;
-  }
-  return true;
+bool isBoxHidden(vec3 centre, vec3 halfSize) {
+  return hasFlag(VGEO_VIEW_OCCLUSION) &&
+         isFootprintHidden(footprintOf(centre, halfSize + occlusionMarginMetres(centre, length(halfSize))));
 }
 
 float widthPx(vec4 sphere) { return 2.0 * sphere.w * pixelsPerMetre(levelDistance(sphere.xyz) - sphere.w); }
@@ -129,13 +109,14 @@ bool opens(Placed placed, VgeoNode node, out float errorPx) {
   vec4 bounds = node.cullBounds;
   if ((node.bits & VGEO_GROUP_PINNED) == 0u && node.error != kRootError) bounds.w += 2.0 * node.error;
   vec4 sphere = placeSphere(placed, bounds);
-  return isInView(sphere) && !isOccluded(sphere);
+  return isInView(sphere) && !isHidden(sphere);
 }
 
 // Tells streaming that a group is in use or should be loaded. The frame's first to ask lists it.
 void want(Placed placed, uint index, VgeoNode group, float errorPx) {
   // A part must not outrank its run, or its pages could evict the run's, and then be unwanted themselves.
   uint priority = max(floatBitsToUint(min(errorPx, placed.parentErrorPx)), 1u);
+  if ((group.bits & VGEO_GROUP_RESIDENT) == 0u) atomicOr(state.wantsAbsent, 1u);
   if ((group.bits & VGEO_GROUP_PINNED) != 0u || priority <= group.priority) return;
   Nodes groups = Nodes(meshOf(placed).groups);
   if (atomicMax(groups.at[index].priority, priority) != 0u) return;
@@ -164,6 +145,17 @@ uint stepOf(Placed placed, uint group, out float errorPx) {
   return (groups.at[group].bits & VGEO_GROUP_RESIDENT) != 0u ? blendStep(errorPx) : 0u;
 }
 
+// The steps of the band that a cluster is drawn in: none unless x is below y.
+uvec2 stepsOf(Placed placed, uvec2 header, out float parentErrorPx) {
+  float ownErrorPx;
+  return uvec2(stepOf(placed, VGEO_LOAD(header, VGEO_CLUSTER_PRODUCER), ownErrorPx),
+               min(stepOf(placed, VGEO_LOAD(header, VGEO_CLUSTER_GROUP), parentErrorPx), placed.endStep));
+}
+
+vec4 sphereOf(Placed placed, uvec2 header) {
+  return placeSphere(placed, uintBitsToFloat(VGEO_LOAD4(header, VGEO_CLUSTER_CULL_SPHERE)));
+}
+
 VgeoVisible makeVisible(Placed placed, uvec2 header, uint firstStep, uint endStep) {
   uint counts = VGEO_LOAD(header, VGEO_CLUSTER_COUNTS);
   VgeoMaterial material = Materials(meshOf(placed).materials).at[VGEO_LOAD(header, VGEO_CLUSTER_MATERIAL)];
@@ -176,6 +168,8 @@ VgeoVisible makeVisible(Placed placed, uvec2 header, uint firstStep, uint endSte
   if (((counts >> 24) & VGEO_CLUSTER_IS_LOOSE) != 0u || placed.paddingMetres > 0.0) {
     bits &= ~VGEO_VISIBLE_OCCLUDES;
   }
+  uint threads = divideUp(max(counts & 0xffu, (counts >> 8) & 0xffu), VGEO_ITEMS_PER_THREAD);
+  uint size = threads <= VGEO_SMALL_TEAM ? 2u : (threads <= VGEO_MEDIUM_TEAM ? 1u : 0u);
   uint draw = (material.bits & 0xffu) * 2u + (dithered ? 1u : 0u);
-  return VgeoVisible(header, placed.slot, bits, material.id, draw, 0u, VGEO_LOAD(header, VGEO_CLUSTER_INDEX));
+  return VgeoVisible(header, placed.slot, bits, material.id, draw, size, VGEO_LOAD(header, VGEO_CLUSTER_INDEX));
 }

@@ -1,15 +1,18 @@
 #version 460
-// A workgroup a cluster: writes its indices. An index is slot * 128 + vertex number, so the vertex cache works.
+// A few threads a cluster: write its indices. An index is slot * 128 + vertex number, so the vertex cache works. The
+// argument is 1 in a second phase.
 #include "pass.glsl"
 
-layout(local_size_x = 32) in;
+layout(local_size_x = VGEO_PASS_THREADS) in;
 
 void main() {
-  for (uint item = gl_WorkGroupID.x; item < state.expandPass.count; item += gl_NumWorkGroups.x) {
-    uint slot = vgeoClampIndex(item, state.expandPass.count);
-    VgeoCluster cluster = vgeoLoadCluster(push.viewAddress, slot);
+  if (view.indices == uvec2(0u)) return;
+  uint first = (push.argument != 0u ? state.firstClusters : 0u) + gl_GlobalInvocationID.x / VGEO_SMALL_TEAM;
+  for (uint slot = first; slot < state.visibleCount;
+       slot += gl_NumWorkGroups.x * (VGEO_PASS_THREADS / VGEO_SMALL_TEAM)) {
+    VgeoCluster cluster = vgeoLoadCluster(viewAddress, slot);
     uint firstIndex = Visibles(view.visible).at[slot].firstIndex;
-    for (uint triangle = lane; triangle < cluster.triangleCount; triangle += gl_WorkGroupSize.x) {
+    for (uint triangle = lane % VGEO_SMALL_TEAM; triangle < cluster.triangleCount; triangle += VGEO_SMALL_TEAM) {
       uvec3 indices = (slot << 7) | vgeoLoadTriangle(cluster, triangle);
       for (uint i = 0u; i < 3u; ++i) Words(view.indices).at[firstIndex + triangle * 3u + i] = indices[i];
     }

@@ -6,7 +6,7 @@ layout(local_size_x = VGEO_PASS_THREADS) in;
 layout(push_constant) uniform Push {
   uvec2 wanted;
   uvec2 readback;
-  uint frame;
+  layout(offset = 8u * VGEO_BATCH_VIEWS) uint frame;
 };
 
 void main() {

@@ -1,7 +1,5 @@
 #version 460
 // A workgroup a cell, a thread a slot: culls it, and plans its levels.
-#include <vgeo/dither.glsl>
-
 #include "plan.glsl"
 
 layout(local_size_x = VGEO_PASS_THREADS) in;
@@ -36,16 +34,17 @@ bool planInstance(Placed placed, inout Plan plan) {
     atomicAdd(state.rootClustersBySize[bin], root.endCluster - root.firstCluster);
     atomicAdd(state.rootTrianglesBySize[bin], root.triangles);
   }
-  if (isOccluded(sphere)) return false;
+  if (isHidden(sphere)) return false;
   planLevels(placed, sphere, plan);
   return true;
 }
 
 void main() {
+  uint count = state.counts[VGEO_LIST_CELLS];
+  if (!hasWork(count, 1u)) return;
   if (lane == 0u) instanceCount = 0u;
   startAppending();
   uint kept = 0u;
-  uint count = state.lists[VGEO_LIST_CELLS].count;
   for (uint item = gl_WorkGroupID.x; item < count; item += gl_NumWorkGroups.x) {
     uint cell = Words(view.visibleCells).at[vgeoClampIndex(item, count)];
     Plan plan = kEmptyPlan;

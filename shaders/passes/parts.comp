@@ -5,8 +5,9 @@
 layout(local_size_x = VGEO_RUN_PARTS) in;
 
 void main() {
+  uint count = min(state.counts[VGEO_LIST_RUNS], view.maxRuns);
+  if (!hasWork(count, 1u)) return;
   startAppending();
-  uint count = min(state.lists[VGEO_LIST_RUNS].count, view.maxRuns);
   for (uint item = gl_WorkGroupID.x; item < count; item += gl_NumWorkGroups.x) {
     uint run = vgeoClampIndex(item, count);
     Plan plan = kEmptyPlan;
@@ -14,7 +15,7 @@ void main() {
     if (lane < (Runs(view.runs).at[run].parts & 0xffu)) {
       placed = loadPlaced(kPartKey | (run * VGEO_RUN_PARTS + lane));
       vec4 sphere = placeSphere(placed, meshOf(placed).cullBounds);
-      if (isPartInView(placed, sphere) && !isOccluded(sphere)) planLevels(placed, sphere, plan);
+      if (isPartInView(placed, sphere) && !isHidden(sphere)) planLevels(placed, sphere, plan);
     }
     carryOut(placed, plan);
   }

@@ -6,7 +6,7 @@ layout(local_size_x = VGEO_PASS_THREADS) in;
 layout(push_constant) uniform Push {
   uvec2 patches;
   uvec2 words;
-  uint count;
+  layout(offset = 8u * VGEO_BATCH_VIEWS) uint count;
 };
 
 READ_ONLY(16) Patches { VgeoPatch at[]; };

@@ -49,7 +49,7 @@ float stretchBound(VgeoRows rows) {
 
 Placed loadSlot(uint slot) {
   Instances instances = Instances(view.instances);
-  return Placed(slot, slot, vgeoLoadTransform(push.viewAddress, slot * VGEO_INSTANCE_WORDS),
+  return Placed(slot, slot, vgeoLoadTransform(viewAddress, slot * VGEO_INSTANCE_WORDS),
                 instances.at[slot].transform.stretch, instances.at[slot].paddingMetres,
                 (instances.at[slot].bits & VGEO_INSTANCE_MIRRORED) != 0u, instances.at[slot].mesh, uvec2(0u),
                 VGEO_BLEND_STEPS, kRootError);

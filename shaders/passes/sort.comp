@@ -1,43 +1,47 @@
 #version 460
-// One thread a selected cluster: gives it a slot and a run of indices in its draw's part of the cut.
-#include "pass.glsl"
+// One thread a selected cluster: gives it a slot and a run of indices in its bin's part of the cut. The argument is
+// 1 in a second phase.
+#include "drawn.glsl"
 
 layout(local_size_x = VGEO_PASS_THREADS) in;
 
 // The workgroup's counts, then where its share starts.
-shared uint slots[VGEO_MAX_DRAWS];
-shared uint triangles[VGEO_MAX_DRAWS];
+shared uint slots[VGEO_MAX_BINS];
+shared uint triangles[VGEO_MAX_BINS];
 
 void main() {
-  uint count = state.sortPass.count;
+  uint count = state.selectedCount;
+  if (gl_WorkGroupID.x * VGEO_PASS_THREADS >= count) return;
   uint stride = gl_NumWorkGroups.x * VGEO_PASS_THREADS;
   for (uint base = gl_WorkGroupID.x * VGEO_PASS_THREADS; base < count; base += stride) {
-    if (lane < VGEO_MAX_DRAWS) {
+    if (lane < VGEO_MAX_BINS) {
       slots[lane] = 0u;
       triangles[lane] = 0u;
     }
     barrier();
-    bool present = base + lane < count;
     VgeoVisible visible;
+    visible.draw = VGEO_NONE;
+    if (base + lane < count) visible = Visibles(view.selected).at[base + lane];
+    bool present = visible.draw != VGEO_NONE;
+    uint bin = present ? sortBinOf(visible) : 0u;
     uint slot = 0u;
     uint firstTriangle = 0u;
     if (present) {
-      visible = Visibles(view.selected).at[base + lane];
-      slot = atomicAdd(slots[visible.draw], 1u);
-      firstTriangle = atomicAdd(triangles[visible.draw], (visible.bits >> 16) & 0xffu);
+      slot = atomicAdd(slots[bin], 1u);
+      firstTriangle = atomicAdd(triangles[bin], trianglesOf(visible));
     }
     barrier();
-    if (lane < VGEO_MAX_DRAWS && slots[lane] != 0u) {
-      slots[lane] = atomicAdd(state.draws[lane].nextSlot, slots[lane]);
-      triangles[lane] = atomicAdd(state.draws[lane].nextTriangle, triangles[lane]);
+    if (lane < VGEO_MAX_BINS && slots[lane] != 0u) {
+      uint number = drawOfBin(lane);
+      slots[lane] = atomicAdd(state.draws[number].nextSlot, slots[lane]);
+      triangles[lane] = atomicAdd(state.draws[number].nextTriangle, triangles[lane]);
     }
     barrier();
     if (present) {
-      visible.firstIndex = (triangles[visible.draw] + firstTriangle) * 3u;
-      slot += slots[visible.draw];
-      Visibles(view.visible).at[slot] = visible;
-      if ((visible.bits & VGEO_VISIBLE_PART) != 0u)
-        partsOf(view.visible).at[slot] = partsOf(view.selected).at[base + lane];
+      visible.firstIndex = (triangles[bin] + firstTriangle) * 3u;
+      uvec2 part = partOf(view.selected, base + lane, visible);
+      putListed(view.visible, slots[bin] + slot, visible, part);
+      if (hasFlag(VGEO_VIEW_TWO_PHASES) && push.argument == 0u) noteDrawn(visible, part, slots[bin] + slot);
     }
     barrier();
   }

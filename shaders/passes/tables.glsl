@@ -1,5 +1,6 @@
 // The runtime's tables and lists, as its passes address them.
 #include <vgeo/cluster.glsl>
+#include <vgeo/dither.glsl>
 
 #define READ_ONLY(alignment) \
   layout(buffer_reference, std430, buffer_reference_align = alignment) restrict readonly buffer
@@ -12,7 +13,10 @@ READ_ONLY(16) Mesh { VgeoMesh m; };
 READ_ONLY(16) Levels { VgeoLevel at[]; };
 READ_ONLY(16) Part { VgeoPart p; };
 READ_ONLY(8) Materials { VgeoMaterial at[]; };
-WRITABLE(16) State { VgeoState s; };
+WRITABLE(16) State {
+  VgeoView before;
+  VgeoState s;
+};
 WRITABLE(16) Nodes { VgeoNode at[]; };
 WRITABLE(16) Visibles { VgeoVisible at[]; };
 WRITABLE(16) Runs { VgeoRun at[]; };

@@ -33,9 +33,10 @@ uvec3 visit(uvec2 item, out uint first) {
 }
 
 void main() {
-  startAppending();
   uint treePass = push.argument % VGEO_ROUND_LISTS;
-  uint count = min(state.lists[roundList(VGEO_LIST_NODES + treePass)].count, view.maxNodes);
+  uint count = min(state.counts[roundList(VGEO_LIST_NODES + treePass)], view.maxNodes);
+  if (!hasWork(count, kNodesPerGroup)) return;
+  startAppending();
   for (uint base = gl_WorkGroupID.x * kNodesPerGroup; base < count; base += gl_NumWorkGroups.x * kNodesPerGroup) {
     uvec2 item = uvec2(0u);
     uvec3 counts = uvec3(0u);

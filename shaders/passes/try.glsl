@@ -5,11 +5,12 @@
 const float kBlendFromPx = 1.2;
 const float kBlendFullPx = 2.5;
 
+// Only the first thread's threshold counts.
 void startTry(float thresholdPx) {
-  if (lane < VGEO_LIST_COUNT && lane != VGEO_LIST_CELLS) state.lists[lane] = kEmptyList;
-  if (lane < VGEO_MAX_DRAWS) {
-    state.drawClusters[lane] = 0u;
-    state.drawTriangles[lane] = 0u;
+  if (lane < VGEO_LIST_COUNT && lane != VGEO_LIST_CELLS) state.counts[lane] = 0u;
+  if (lane < VGEO_MAX_BINS) {
+    state.binClusters[lane] = 0u;
+    state.binTriangles[lane] = 0u;
   }
   state.trianglesByError[lane] = 0u;
   state.rootClustersBySize[lane] = 0u;

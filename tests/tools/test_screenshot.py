@@ -46,6 +46,21 @@ def test_threshold_zero_is_full_detail_and_a_small_draw_buffer_coarsens_it(rock:
     assert facts["threshold_px"] > 0
 
 
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--threshold", 0], None),
+        (["--threshold", 0, "--max-triangles", 2000], "not 0; raise --max-triangles"),
+        (["--grid", 4, "--max-clusters", 5], "instances were left out"),
+        (["--grid", 200], "under 0.5 px wide"),
+    ],
+)
+def test_it_says_when_and_why_it_shows_less_than_was_asked(rock: Path, flags: list[object], words: str | None) -> None:
+    more = ["--size", "40x30", "--shadows", "off", "--path", "compute"]
+    said = run(BIN / "vgview", rock, "--screenshot", rock.parent / "less.png", *more, *flags).stderr
+    assert words in said if words else "warning" not in said
+
+
 def test_a_grid_has_a_flat_colour_for_each_copy_that_is_the_same_in_every_run(rock: Path) -> None:
     first, second = (shoot(rock, "--grid", 3, "--mode", "instances", "--path", "compute")[0] for _ in range(2))
     assert len({pixel for pixel in first.pixels if pixel[3] > 0}) == 9

@@ -29,6 +29,13 @@ LookAt frameBounds(const Bounds& bounds, uint32_t widthPx, uint32_t heightPx);
 LookAt frameShadow(const Bounds& world, const Camera& viewer, const Float3& towardSun, double rangeMetres,
                    uint32_t sidePx);
 
+/// The sun's view of all that can shade a slice of a perspective `viewer`, which ends `farMetres` along its view.
+LookAt frameCascade(const Camera& viewer, const Float3& towardSun, double nearMetres, double farMetres,
+                    double rangeMetres, uint32_t sidePx);
+
+/// A perspective camera with other near and far planes. The far one may be infinite.
+Camera sliceOf(Camera camera, double nearMetres, double farMetres);
+
 /// The unit direction in which a camera looks.
 Double3 forwardOf(const Camera& camera);
 

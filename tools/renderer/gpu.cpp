@@ -2,17 +2,29 @@
 
 #include <algorithm>
 #include <array>
+#include <string_view>
 #include <utility>
 
 namespace vgeo {
 namespace {
 
 constexpr const char* kValidationLayer = "VK_LAYER_KHRONOS_validation";
+/// A device that has it must be made with it.
+constexpr const char* kPortabilitySubset = "VK_KHR_portability_subset";
 
 int preferenceFor(VkPhysicalDeviceType type) {
   if (type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU) return 3;
   if (type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU) return 2;
   return type == VK_PHYSICAL_DEVICE_TYPE_CPU ? 0 : 1;
+}
+
+/// `enumerate` is one of Vulkan's two lists of extensions, without its last two arguments.
+bool hasExtension(std::string_view name, const std::function<VkResult(uint32_t*, VkExtensionProperties*)>& enumerate) {
+  uint32_t count = 0;
+  check(enumerate(&count, nullptr), "listing the extensions");
+  std::vector<VkExtensionProperties> extensions(count);
+  check(enumerate(&count, extensions.data()), "listing the extensions");
+  return std::ranges::any_of(extensions, [&](const VkExtensionProperties& e) { return e.extensionName == name; });
 }
 
 std::optional<uint32_t> findQueueFamily(VkInstance instance, VkPhysicalDevice device, const GpuOptions& options) {
@@ -68,19 +80,25 @@ void Gpu::destroy() {
 void Gpu::createInstance(const GpuOptions& options) {
   std::vector<const char*> extensions = options.instanceExtensions;
   if (options.validation) extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+  // Without this, the loader hides the drivers that are built on another API, such as MoltenVK.
+  const bool portable = hasExtension(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME,
+                                     std::bind_front(vkEnumerateInstanceExtensionProperties, nullptr));
+  if (portable) extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
   const VkBool32 on = VK_TRUE;
   const VkLayerSettingEXT synchronisation{kValidationLayer, "validate_sync", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &on};
   const VkLayerSettingsCreateInfoEXT settings{
       .sType = VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, .settingCount = 1, .pSettings = &synchronisation};
   const VkApplicationInfo application{
       .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "vgeo", .apiVersion = VK_API_VERSION_1_3};
-  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                  .pNext = options.validation ? &settings : nullptr,
-                                  .pApplicationInfo = &application,
-                                  .enabledLayerCount = options.validation ? 1U : 0U,
-                                  .ppEnabledLayerNames = &kValidationLayer,
-                                  .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
-                                  .ppEnabledExtensionNames = extensions.data()};
+  const VkInstanceCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+      .pNext = options.validation ? &settings : nullptr,
+      .flags = portable ? VkInstanceCreateFlags{VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR} : 0,
+      .pApplicationInfo = &application,
+      .enabledLayerCount = options.validation ? 1U : 0U,
+      .ppEnabledLayerNames = &kValidationLayer,
+      .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+      .ppEnabledExtensionNames = extensions.data()};
   const VkResult result = vkCreateInstance(&info, nullptr, &instance_);
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
     throw RenderError("no Vulkan driver was found; install your GPU's, or run under tools/dev run to use lavapipe");
@@ -136,11 +154,21 @@ void Gpu::createDevice(const GpuOptions& options) {
   VkPhysicalDeviceVulkan12Features vulkan12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                                             .pNext = &vulkan13};
   VkPhysicalDeviceFeatures core{};
-  features_ = check(enableFeatures(physicalDevice_, {core, vulkan12, vulkan13}));
+  VkPhysicalDeviceMeshShaderFeaturesEXT mesh{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
+  features_ = check(enableFeatures(physicalDevice_, {core, vulkan12, vulkan13, &mesh}));
   if (!options.optionalFeatures) {
     features_ = {};
     core = {};
     vulkan12.shaderBufferInt64Atomics = VK_FALSE;
+  }
+  std::vector<const char*> extensions = options.deviceExtensions;
+  if (features_.meshPath) {
+    vulkan13.pNext = &mesh;
+    extensions.push_back(VK_EXT_MESH_SHADER_EXTENSION_NAME);
+  }
+  if (hasExtension(kPortabilitySubset,
+                   std::bind_front(vkEnumerateDeviceExtensionProperties, physicalDevice_, nullptr))) {
+    extensions.push_back(kPortabilitySubset);
   }
   // For the renderer's array of textures.
   vulkan12.runtimeDescriptorArray = VK_TRUE;
@@ -156,8 +184,8 @@ void Gpu::createDevice(const GpuOptions& options) {
                                 .pNext = &vulkan12,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
-                                .enabledExtensionCount = static_cast<uint32_t>(options.deviceExtensions.size()),
-                                .ppEnabledExtensionNames = options.deviceExtensions.data(),
+                                .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+                                .ppEnabledExtensionNames = extensions.data(),
                                 .pEnabledFeatures = &core};
   const VkResult result = vkCreateDevice(physicalDevice_, &info, nullptr, &device_);
   if (result == VK_ERROR_FEATURE_NOT_PRESENT) throw RenderError(name() + " lacks descriptor indexing");

@@ -12,6 +12,9 @@ namespace {
 constexpr uint32_t kDrawVertex[] =
 #include "shaders/draw.vert.inc"
 ;
+constexpr uint32_t kDrawMesh[] =
+#include "shaders/draw.mesh.inc"
+;
 constexpr uint32_t kDiscardingFragment[] =
 #include "shaders/draw.frag.inc"
 ;
@@ -31,20 +34,20 @@ constexpr uint32_t kResolve[] =
 
 /// Each has an allocation of its own, and a device need allow no more than 4,096.
 constexpr uint32_t kMostTextures = 2048;
-constexpr VkShaderStageFlags kGraphicsStages = VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
 constexpr uint32_t kRasterJobBytes = 16;
 
 }  // namespace
 
 Programs::Programs(const Gpu& gpu) : gpu_(gpu) {
   const VkPhysicalDeviceLimits& limits = gpu.properties().limits;
-  constexpr uint32_t kOtherResources = 4;
+  constexpr uint32_t kOtherResources = 3 + MAX_CASCADES;
   maxTextures_ = std::min({kMostTextures, limits.maxPerStageDescriptorSamplers, limits.maxPerStageResources,
                            limits.maxPerStageDescriptorSampledImages}) -
                  kOtherResources;
   frame_ = makeBuffer(gpu, sizeof(ShaderFrame), MemoryKind::Device, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT);
   makeSet();
-  graphicsLayout_ = makePipelineLayout(gpu, kGraphicsStages, sizeof(VkDeviceAddress), setLayout_.get());
+  if (gpu.features().meshPath) graphicsStages_ |= VK_SHADER_STAGE_MESH_BIT_EXT;
+  graphicsLayout_ = makePipelineLayout(gpu, graphicsStages_, sizeof(VkDeviceAddress), setLayout_.get());
   computeLayout_ = makePipelineLayout(gpu, VK_SHADER_STAGE_COMPUTE_BIT, kRasterJobBytes, setLayout_.get());
 }
 
@@ -52,7 +55,7 @@ void Programs::makeSet() {
   constexpr VkDescriptorType kTexture = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
   const std::array<VkDescriptorSetLayoutBinding, 4> bindings{{
       {BINDING_FRAME, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, VK_SHADER_STAGE_ALL},
-      {BINDING_SHADOW, kTexture, 1, VK_SHADER_STAGE_ALL},
+      {BINDING_SHADOW, kTexture, MAX_CASCADES, VK_SHADER_STAGE_ALL},
       {BINDING_TARGET, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1, VK_SHADER_STAGE_COMPUTE_BIT},
       {BINDING_TEXTURES, kTexture, maxTextures_, VK_SHADER_STAGE_ALL},
   }};
@@ -68,8 +71,9 @@ void Programs::makeSet() {
                                                .pBindings = bindings.data()};
   setLayout_ = VGEO_CREATE(gpu_, DescriptorSetLayout, layout);
 
-  const std::array<VkDescriptorPoolSize, 3> sizes{
-      {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1}, {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1}, {kTexture, maxTextures_ + 1}}};
+  const std::array<VkDescriptorPoolSize, 3> sizes{{{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1},
+                                                   {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1},
+                                                   {kTexture, maxTextures_ + MAX_CASCADES}}};
   const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                         .maxSets = 1,
                                         .poolSizeCount = sizes.size(),
@@ -110,38 +114,46 @@ void Programs::bindSet(VkCommandBuffer cmd, VkPipelineBindPoint point) const {
   vkCmdBindDescriptorSets(cmd, point, layout.get(), 0, 1, &set_, 0, nullptr);
 }
 
-VkPipeline Programs::drawPipeline(bool colour, bool discards) {
+VkPipeline Programs::drawPipeline(const Draws& draws, bool discards) {
   using Words = std::span<const uint32_t>;
   constexpr std::array kFragments{Words(), Words(kShadowFragment), Words(kPlainFragment), Words(kDiscardingFragment)};
-  const size_t index = (colour ? 2 : 0) + (discards ? 1 : 0);
-  if (!draws_[index]) {
-    draws_[index] = makeGraphicsPipeline(gpu_, {kDrawVertex, kFragments[index], graphicsLayout_.get(), colour});
+  const size_t fragment = (draws.colour ? 2 : 0) + (discards ? 1 : 0);
+  GraphicsProgram program{kDrawVertex, kFragments[fragment], graphicsLayout_.get(), draws.colour};
+  if (draws.path == Path::Mesh) {
+    program.vertex = kDrawMesh;
+    program.firstStage = VK_SHADER_STAGE_MESH_BIT_EXT;
   }
-  return draws_[index].get();
+  GpuHandle<VkPipeline>& pipeline = draws_[fragment + (draws.path == Path::Mesh ? kFragments.size() : 0)];
+  if (!pipeline) pipeline = makeGraphicsPipeline(gpu_, program);
+  return pipeline.get();
 }
 
-void Programs::draw(VkCommandBuffer cmd, const Scene& scene, ViewId view, bool colour) {
+void Programs::draw(VkCommandBuffer cmd, const Scene& scene, ViewId view, const Draws& draws) {
   const VkDeviceAddress address = scene.address(view);
   bindSet(cmd, VK_PIPELINE_BIND_POINT_GRAPHICS);
-  vkCmdPushConstants(cmd, graphicsLayout_.get(), kGraphicsStages, 0, sizeof(address), &address);
+  vkCmdPushConstants(cmd, graphicsLayout_.get(), graphicsStages_, 0, sizeof(address), &address);
   for (uint32_t bucket = 0; bucket < kBucketCount; ++bucket) {
     vkCmdSetCullMode(cmd, (bucket & kDoubleSidedBucket) != 0 ? VK_CULL_MODE_NONE : VK_CULL_MODE_BACK_BIT);
     for (const Variant variant : {Variant::Plain, Variant::Dithered}) {
       const bool discards = variant == Variant::Dithered || (bucket & kMaskedBucket) != 0;
-      vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_GRAPHICS, drawPipeline(colour, discards));
-      scene.draw(cmd, view, bucket, variant);
+      vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_GRAPHICS, drawPipeline(draws, discards));
+      if (draws.rest) {
+        scene.drawRest(cmd, view, bucket, variant);
+      } else {
+        scene.draw(cmd, view, bucket, variant);
+      }
     }
   }
 }
 
-void Programs::rasterise(VkCommandBuffer cmd, Scene& scene, ViewId view) {
+void Programs::rasterise(VkCommandBuffer cmd, Scene& scene, std::span<const ViewId> views) {
   if (!std::exchange(hasRasterShaders_, true)) {
     for (const uint32_t bucket : {kMaskedBucket, kMaskedBucket | kDoubleSidedBucket}) {
       check(scene.setRasterShader(bucket, {kMaskedRaster, computeLayout_.get()}));
     }
   }
   bindSet(cmd, VK_PIPELINE_BIND_POINT_COMPUTE);
-  check(scene.rasterise(cmd, view));
+  check(scene.rasteriseViews(cmd, views));
 }
 
 void Programs::resolve(VkCommandBuffer cmd, VkDeviceAddress view, VkExtent2D extent) {

@@ -1,17 +1,20 @@
 #include "renderer/renderer.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 
 #include "renderer/materials.h"
+#include "renderer/shadows.h"
 
 namespace vgeo {
 namespace {
 
 /// The end of each part of a frame.
-enum Mark : uint32_t { kStart, kUploaded, kShadowed, kSelected, kDrawn, kResolved, kMarkCount };
+enum Mark : uint32_t { kStart, kUploaded, kShadowed, kDrawn, kResolved, kMarkCount };
 
 constexpr Float4 kSkyColour{0.62F, 0.74F, 0.88F, 1};
+constexpr VkImageUsageFlags kDepthUsage = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
 constexpr uint32_t kMostSettlingFrames = 1000;
 /// Wants reach streaming a frame late, and occlusion lags one more.
 constexpr uint32_t kQuietFrames = 3;
@@ -39,37 +42,10 @@ Selection selectionOf(const FrameSettings& settings) {
   return selection;
 }
 
-Selection shadowSelectionOf(const FrameSettings& settings, const LookAt& sun) {
-  const Selection& main = settings.selection;
-  Selection selection{.camera = makeCamera(sun),
-                      .thresholdPx = main.thresholdPx * settings.shadowThresholdFactor,
-                      .blend = 1,
-                      .mask = main.mask,
-                      .minInstancePx = main.minInstancePx * settings.shadowThresholdFactor,
-                      .levelCamera = settings.frozenCamera.value_or(main.camera)};
-  const Double3 along = forwardOf(selection.camera);
-  selection.sweep.emplace();
-  for (size_t i = 0; i < 3; ++i) (*selection.sweep)[i] = static_cast<float>(along[i] * sun.farMetres);
-  return selection;
-}
-
-void describeShadow(const FrameSettings& settings, const Selection& shadow, ShaderFrame& frame) {
-  const Camera& viewer = settings.selection.camera;
-  const auto& m = shadow.camera.clipFromRelative;
-  for (size_t r = 0; r < 3; ++r) {
-    const double scale = r < 2 ? SHADOW_SIDE / 2. : 1;
-    double offset = m[12 + r] + (r < 2 ? 1. : 0.);
-    for (size_t c = 0; c < 3; ++c) {
-      frame.shadowRows[r][c] = static_cast<float>(m[c * 4 + r] * scale);
-      offset += m[c * 4 + r] * (viewer.eye[c] - shadow.camera.eye[c]);
-    }
-    frame.shadowRows[r][3] = static_cast<float>(offset * scale);
-  }
-  const CutCamera levels = cutCameraOf(viewer);
-  const float errorPerMetre = shadow.thresholdPx / levels.projScale;
-  frame.shadowTexelMetres = 1 / cutCameraOf(shadow.camera).projScale + (levels.orthographic ? errorPerMetre : 0);
-  frame.shadowErrorPerMetre = levels.orthographic ? 0 : errorPerMetre;
-  frame.shadows = settings.path == Path::Draw ? SHADOWS_FROM_IMAGE : SHADOWS_FROM_VIEW;
+std::vector<ViewId> idsOf(std::span<const ViewSelection> views) {
+  std::vector<ViewId> ids(views.size());
+  std::ranges::transform(views, ids.begin(), &ViewSelection::view);
+  return ids;
 }
 
 ShaderFrame describeFrame(const FrameSettings& settings) {
@@ -80,10 +56,10 @@ ShaderFrame describeFrame(const FrameSettings& settings) {
   const float length = std::hypot(sun[0], sun[1], sun[2]);
   if (!(length > 0)) throw RenderError("the sun needs a direction");
   const Double3 forward = forwardOf(settings.selection.camera);
-  const bool orthographic = cutCameraOf(settings.selection.camera).orthographic;
+  frame.orthographic = cutCameraOf(settings.selection.camera).orthographic ? 1 : 0;
   for (size_t i = 0; i < 3; ++i) {
     frame.towardSun[i] = sun[i] / length;
-    if (orthographic) frame.towardEye[i] = static_cast<float>(-forward[i]);
+    frame.forward[i] = static_cast<float>(forward[i]);
   }
   return frame;
 }
@@ -111,10 +87,13 @@ struct Renderer::State {
 
   AssetId adopt(AssetId id, const std::filesystem::path& folder);
   void wait(Frame& frame);
-  void fitTargets(const FrameSettings& settings, bool shadows);
-  void recordShadow(VkCommandBuffer cmd, const Selection& selection, Path path);
-  void recordCamera(VkCommandBuffer cmd, const FrameSettings& settings, const Float4& background,
-                    const GpuTimer& timer);
+  void fitTargets(const FrameSettings& settings);
+  std::vector<ViewSelection> fitShadows(const FrameSettings& settings, ShaderFrame& frame);
+  void recordShadows(VkCommandBuffer cmd, std::span<const ViewSelection> views, Path path);
+  void recordDraws(VkCommandBuffer cmd, const FrameSettings& settings, const Float4& background);
+  /// `views` are selected and rasterised with it.
+  void recordCamera(VkCommandBuffer cmd, const FrameSettings& settings, std::vector<ViewSelection> views,
+                    const Float4& background, const GpuTimer& timer);
   void record(VkCommandBuffer cmd, const FrameSettings& settings, const GpuTimer& timer);
 
   Gpu& gpu;
@@ -126,10 +105,12 @@ struct Renderer::State {
   std::vector<Loaded> assets;  ///< By AssetId::index.
   std::optional<Bounds> bounds;
   KeptView view;
-  KeptView shadowView;
+  KeptView prefetchView;
+  std::array<KeptView, MAX_CASCADES> shadowViews;
+  uint32_t cascadeCount = 0;  ///< Of the last frame.
   GpuImage colour;
   GpuImage depth;
-  GpuImage shadowDepth;
+  std::array<GpuImage, MAX_CASCADES> shadowDepths;
   GpuBuffer cut;
   uint32_t cutCapacity = 0;
   bool keptCut = false;
@@ -149,7 +130,8 @@ Renderer::State::State(Gpu& device, const RendererOptions& options)
                                  .poolBytes = options.poolBytes,
                                  .uploadBytesPerFrame = options.uploadBytesPerFrame,
                                  .bucketCount = kBucketCount,
-                                 .workerThreads = options.workerThreads}))) {
+                                 .workerThreads = options.workerThreads,
+                                 .poolGrows = true}))) {
   const VkFenceCreateInfo fence{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
   for (uint32_t i = 0; i < kFramesInFlight; ++i) {
     frames.push_back({gpu.makeCommandBuffer(), VGEO_CREATE(gpu, Fence, fence), GpuTimer(gpu, kMarkCount)});
@@ -179,25 +161,19 @@ void Renderer::State::wait(Frame& frame) {
   partMs = frame.timer.read();
 }
 
-void Renderer::State::fitTargets(const FrameSettings& settings, bool shadows) {
+void Renderer::State::fitTargets(const FrameSettings& settings) {
   const VkExtent2D size{settings.selection.camera.widthPx, settings.selection.camera.heightPx};
   const uint32_t largest = std::min(kMaxViewportPx, gpu.properties().limits.maxImageDimension2D);
   if (std::min(size.width, size.height) == 0 || std::max(size.width, size.height) > largest) {
     throw RenderError("the picture must be 1 to " + std::to_string(largest) + " pixels a side");
   }
-  constexpr VkImageUsageFlags kDepthUsage = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
   if (colour.extent.width != size.width || colour.extent.height != size.height) {
     check(vkQueueWaitIdle(gpu.queue()), "vkQueueWaitIdle");
-    colour =
-        makeImage(gpu, size, kColourFormat,
-                  VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+    colour = makeImage(gpu, size, kColourFormat,
+                       VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
+                           VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
     depth = makeImage(gpu, size, kDepthFormat, kDepthUsage);
     programs.bindImage(BINDING_TARGET, 0, colour);
-  }
-  if (shadows && settings.path == Path::Draw && !shadowDepth.image) {
-    check(vkQueueWaitIdle(gpu.queue()), "vkQueueWaitIdle");
-    shadowDepth = makeImage(gpu, {SHADOW_SIDE, SHADOW_SIDE}, kDepthFormat, kDepthUsage | VK_IMAGE_USAGE_SAMPLED_BIT);
-    programs.bindImage(BINDING_SHADOW, 0, shadowDepth, materials.samplerFor({.nearest = true}));
   }
   if (settings.keepsCut && cutCapacity != settings.maxClusters) {
     check(vkQueueWaitIdle(gpu.queue()), "vkQueueWaitIdle");
@@ -205,39 +181,79 @@ void Renderer::State::fitTargets(const FrameSettings& settings, bool shadows) {
     cutCapacity = settings.maxClusters;
   }
   view.fit(scene, {settings.path, settings.maxTriangles, settings.maxClusters});
-  const Path shadowPath = settings.path == Path::Draw ? Path::Draw : Path::ComputeDepth;
-  if (shadows) shadowView.fit(scene, {shadowPath, settings.maxTriangles, settings.maxClusters});
+  if (settings.prefetchCamera) prefetchView.fit(scene, {Path::Prefetch, settings.maxTriangles, settings.maxClusters});
 }
 
-void Renderer::State::recordShadow(VkCommandBuffer cmd, const Selection& selection, Path path) {
-  check(scene.select(cmd, shadowView.id, selection));
-  if (path != Path::Draw) {
-    programs.rasterise(cmd, scene, shadowView.id);
+std::vector<ViewSelection> Renderer::State::fitShadows(const FrameSettings& settings, ShaderFrame& frame) {
+  std::vector<Selection> selections;
+  if (settings.shadows && settings.mode == Mode::Shaded)
+    selections = planShadows(settings, bounds.value_or(Bounds{}), frame);
+  std::vector<ViewSelection> views;
+  const Path path = settings.path == Path::Compute ? Path::ComputeDepth : settings.path;
+  cascadeCount = frame.cascadeCount;
+  for (uint32_t index = 0; index < cascadeCount; ++index) {
+    shadowViews[index].fit(scene, {path, settings.maxTriangles, settings.maxClusters});
+    views.push_back({shadowViews[index].id, selections[index]});
+    frame.cascades[index].view = scene.address(shadowViews[index].id);
+    if (path == Path::ComputeDepth || shadowDepths[index].image) continue;
+    check(vkQueueWaitIdle(gpu.queue()), "vkQueueWaitIdle");
+    shadowDepths[index] = makeImage(gpu, {SHADOW_SIDE, SHADOW_SIDE}, kDepthFormat, kDepthUsage);
+    programs.bindImage(BINDING_SHADOW, index, shadowDepths[index], materials.samplerFor({.nearest = true}));
+  }
+  return views;
+}
+
+void Renderer::State::recordShadows(VkCommandBuffer cmd, std::span<const ViewSelection> views, Path path) {
+  const std::vector<ViewId> ids = idsOf(views);
+  check(scene.selectViews(cmd, views));
+  if (path == Path::Compute) {
+    programs.rasterise(cmd, scene, ids);
     return;
   }
-  beginRendering(cmd, {.depth = &shadowDepth});
-  programs.draw(cmd, scene, shadowView.id, false);
-  vkCmdEndRendering(cmd);
-  changeLayout(cmd, shadowDepth, VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+  for (size_t i = 0; i < ids.size(); ++i) {
+    beginRendering(cmd, {.depth = &shadowDepths[i]});
+    programs.draw(cmd, scene, ids[i], {.path = path, .colour = false});
+    vkCmdEndRendering(cmd);
+    changeLayout(cmd, shadowDepths[i], VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+  }
 }
 
-void Renderer::State::recordCamera(VkCommandBuffer cmd, const FrameSettings& settings, const Float4& background,
-                                   const GpuTimer& timer) {
-  check(scene.select(cmd, view.id, selectionOf(settings)));
-  timer.mark(cmd, kSelected);
-  if (settings.path == Path::Draw) {
-    const VkClearColorValue clear{.float32 = {background[0], background[1], background[2], background[3]}};
-    beginRendering(cmd, {&colour, &depth, clear, settings.selection.camera.reversedDepth});
-    programs.draw(cmd, scene, view.id, true);
+void Renderer::State::recordDraws(VkCommandBuffer cmd, const FrameSettings& settings, const Float4& background) {
+  const Selection selection = selectionOf(settings);
+  const VkClearColorValue clear{.float32 = {background[0], background[1], background[2], background[3]}};
+  const auto draw = [&](bool rest) {
+    beginRendering(cmd,
+                   {&colour, &depth, clear, selection.camera.reversedDepth, selection.camera.negativeViewport, rest});
+    programs.draw(cmd, scene, view.id, {.path = settings.path, .rest = rest});
     vkCmdEndRendering(cmd);
-    timer.mark(cmd, kDrawn);
-    changeLayout(cmd, colour, VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
-  } else {
-    programs.rasterise(cmd, scene, view.id);
+  };
+  draw(false);
+  if (!selection.twoPhases || selection.occlusion == Occlusion::Off) return;
+  changeLayout(cmd, depth, VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+  check(scene.selectRest(cmd, view.id, {depth.view.get()}));
+  changeLayout(cmd, depth, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL, VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL);
+  draw(true);
+}
+
+void Renderer::State::recordCamera(VkCommandBuffer cmd, const FrameSettings& settings, std::vector<ViewSelection> views,
+                                   const Float4& background, const GpuTimer& timer) {
+  views.push_back({view.id, selectionOf(settings)});
+  const std::vector<ViewId> rasterised = idsOf(views);
+  if (settings.prefetchCamera) {
+    views.push_back({prefetchView.id, settings.selection});
+    views.back().selection.camera = *settings.prefetchCamera;
+  }
+  check(scene.selectViews(cmd, views));
+  if (settings.path == Path::Compute) {
+    programs.rasterise(cmd, scene, rasterised);
     timer.mark(cmd, kDrawn);
     changeLayout(cmd, colour, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
     programs.resolve(cmd, scene.address(view.id), colour.extent);
     changeLayout(cmd, colour, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+  } else {
+    recordDraws(cmd, settings, background);
+    timer.mark(cmd, kDrawn);
+    changeLayout(cmd, colour, VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
   }
   timer.mark(cmd, kResolved);
 }
@@ -245,13 +261,7 @@ void Renderer::State::recordCamera(VkCommandBuffer cmd, const FrameSettings& set
 void Renderer::State::record(VkCommandBuffer cmd, const FrameSettings& settings, const GpuTimer& timer) {
   ShaderFrame frame = describeFrame(settings);
   frame.materials = materials.address();
-  std::optional<Selection> shadow;
-  if (settings.shadows && settings.mode == Mode::Shaded) {
-    shadow = shadowSelectionOf(settings, frameShadow(bounds.value_or(Bounds{}), settings.selection.camera,
-                                                     settings.towardSun, settings.shadowRangeMetres, SHADOW_SIDE));
-    describeShadow(settings, *shadow, frame);
-    frame.shadowView = scene.address(shadowView.id);
-  }
+  std::vector<ViewSelection> shadows = fitShadows(settings, frame);
 
   fullBarrier(cmd);
   timer.mark(cmd, kStart);
@@ -260,9 +270,11 @@ void Renderer::State::record(VkCommandBuffer cmd, const FrameSettings& settings,
   fullBarrier(cmd);
   check(scene.beginFrame(cmd));
   timer.mark(cmd, kUploaded);
-  if (shadow) recordShadow(cmd, *shadow, settings.path);
+  if (!shadows.empty() && (settings.path != Path::Compute || settings.shadowsApart)) {
+    recordShadows(cmd, std::exchange(shadows, {}), settings.path);
+  }
   timer.mark(cmd, kShadowed);
-  recordCamera(cmd, settings, frame.background, timer);
+  recordCamera(cmd, settings, std::move(shadows), frame.background, timer);
   keptCut = settings.keepsCut;
   if (keptCut) scene.copyCut(cmd, view.id, cut.buffer.get(), cutCapacity);
   scene.endFrame(cmd);
@@ -317,7 +329,7 @@ void Renderer::render(const FrameSettings& settings, const Presentation& present
   State& s = *state_;
   State::Frame& frame = s.frames[s.frameCount % kFramesInFlight];
   s.wait(frame);
-  s.fitTargets(settings, settings.shadows && settings.mode == Mode::Shaded);
+  s.fitTargets(settings);
 
   const auto start = std::chrono::steady_clock::now();
   const VkCommandBuffer cmd = frame.commands.get();
@@ -326,7 +338,7 @@ void Renderer::render(const FrameSettings& settings, const Presentation& present
   check(vkBeginCommandBuffer(cmd, &begin), "vkBeginCommandBuffer");
   s.record(cmd, settings, frame.timer);
   frame.cpuMs = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-  if (presentation.record) presentation.record(cmd, s.colour.image.get());
+  if (presentation.record) presentation.record(cmd, s.colour);
   check(vkEndCommandBuffer(cmd), "vkEndCommandBuffer");
 
   const VkPipelineStageFlags stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
@@ -349,8 +361,8 @@ uint32_t Renderer::renderUntilSettled(const FrameSettings& settings, uint32_t fr
     render(settings);
     finish();
     const FrameStats now = stats();
-    const bool shadowMoving = now.shadowView.frame == now.view.frame && now.shadowView.thresholdMoving;
-    quiet = now.scene.streaming.settled && !now.view.thresholdMoving && !shadowMoving ? quiet + 1 : 0;
+    const bool viewsSettled = now.view.settled && std::ranges::all_of(now.shadowViews, &ViewStats::settled);
+    quiet = now.scene.streaming.settled && viewsSettled ? quiet + 1 : 0;
   }
   return count;
 }
@@ -361,13 +373,23 @@ void Renderer::finish() {
   s.scene.catchUp();
 }
 
+bool Renderer::hasPrefetched() const { return state_->scene.hasSettled(state_->prefetchView.id); }
+
 FrameStats Renderer::stats() const {
   const State& s = *state_;
-  FrameStats stats{s.scene.stats(s.view.id), s.scene.stats(s.shadowView.id), s.scene.stats(), s.cpuMs};
-  stats.gpuMs = {{"upload", s.partMs[kUploaded - 1]},       {"occluders", stats.view.gpuMs.occluders},
-                 {"selection", stats.view.gpuMs.selection}, {"expand", stats.view.gpuMs.expand},
-                 {"raster", s.partMs[kDrawn - 1]},          {"resolve", s.partMs[kResolved - 1]},
-                 {"shadow", s.partMs[kShadowed - 1]},       {"total", 0}};
+  FrameStats stats{.view = s.scene.stats(s.view.id), .scene = s.scene.stats(), .cpuMs = s.cpuMs};
+  for (uint32_t i = 0; i < s.cascadeCount; ++i) stats.shadowViews.push_back(s.scene.stats(s.shadowViews[i].id));
+  const PassTimes& own = stats.view.gpuMs;
+  // The runtime doesn't time the host's draws, and they take turns with its passes.
+  const double raster = std::max(s.partMs[kDrawn - 1] - own.occluders - own.selection - own.expand, 0.);
+  stats.gpuMs = {{"upload", s.partMs[kUploaded - 1]},
+                 {"occluders", own.occluders},
+                 {"selection", own.selection},
+                 {"expand", own.expand},
+                 {"raster", raster},
+                 {"resolve", s.partMs[kResolved - 1]},
+                 {"shadow", s.partMs[kShadowed - 1]},
+                 {"total", 0}};
   for (const double ms : s.partMs) stats.gpuMs.back().ms += ms;
   return stats;
 }

@@ -1,5 +1,5 @@
-// The small renderer that vgview, vgbench and the tests share: materials, a sun with shadows and debug modes, on both
-// paths. It draws into an image of its own. Every call throws RenderError on failure. One thread at a time.
+// The small renderer that vgview, vgbench and the tests share: materials, a sun with shadows and debug modes, on every
+// path. It draws into an image of its own. Every call throws RenderError on failure. One thread at a time.
 #pragma once
 
 #include <vgeo/gpu_layout.h>
@@ -7,7 +7,7 @@
 
 #include "image/bitmap.h"
 #include "renderer/framing.h"
-#include "renderer/gpu.h"
+#include "renderer/resources.h"
 
 namespace vgeo {
 
@@ -23,7 +23,7 @@ struct RendererOptions {
 /// Any of it may change from frame to frame.
 struct FrameSettings {
   Selection selection;     ///< The camera, whose size is the image's, the threshold, occlusion and the rest.
-  Path path = Path::Draw;  ///< Draw or Compute.
+  Path path = Path::Draw;  ///< Draw, Compute or Mesh.
   uint32_t maxTriangles = 16 << 20;
   uint32_t maxClusters = 1 << 20;
   Mode mode = Mode::Shaded;
@@ -33,9 +33,14 @@ struct FrameSettings {
   bool shadows = false;             ///< In Mode::Shaded.
   float shadowRangeMetres = 0;      ///< How far from the camera shadows reach. 0 covers all that was placed.
   float shadowThresholdFactor = 3;  ///< The shadow view's threshold over the camera's.
-  bool keepsCut = false;            ///< For readCut.
-  bool sky = false;                 ///< In Mode::Shaded. Else the background is transparent.
-  float hazeMetres = 0;  ///< With a sky, surfaces fade halfway to its colour at this distance. 0 is clear air.
+  uint32_t shadowCascades = 1;      ///< Up to 4, which share that range.
+  /// On the compute path, shadows share the passes of the camera's view, and their time counts there. This keeps them
+  /// apart.
+  bool shadowsApart = false;
+  bool keepsCut = false;  ///< For readCut.
+  bool sky = false;       ///< In Mode::Shaded. Else the background is transparent.
+  float hazeMetres = 0;   ///< With a sky, surfaces fade halfway to its colour at this distance. 0 is clear air.
+  std::optional<Camera> prefetchCamera;  ///< Its pages are loaded too, for a teleport.
 };
 
 struct PassTime {
@@ -46,7 +51,7 @@ struct PassTime {
 /// Of the latest frame that has ended on the GPU.
 struct FrameStats {
   ViewStats view;
-  ViewStats shadowView;
+  std::vector<ViewStats> shadowViews;
   SceneStats scene;
   double cpuMs = 0;  ///< Recording it, without waits for the GPU.
   std::vector<PassTime> gpuMs;
@@ -54,9 +59,10 @@ struct FrameStats {
 
 /// How a window takes a frame.
 struct Presentation {
-  /// Records after the scene. `image` is VK_FORMAT_R8G8B8A8_UNORM with sRGB-encoded values, so blit it to a UNORM
-  /// swapchain. It is in TRANSFER_SRC_OPTIMAL, ready for the transfer stage, and must be left in that layout.
-  std::function<void(VkCommandBuffer cmd, VkImage image)> record;
+  /// Records after the scene. `image` is VK_FORMAT_R8G8B8A8_UNORM with sRGB-encoded values, so copy it to a UNORM
+  /// swapchain. It can be sampled. It is in TRANSFER_SRC_OPTIMAL, and must be left in that layout. It is made anew only
+  /// while no frame is in flight.
+  std::function<void(VkCommandBuffer cmd, const GpuImage& image)> record;
   VkSemaphore wait = VK_NULL_HANDLE;  ///< Binary semaphores for the submission, at all stages.
   VkSemaphore signal = VK_NULL_HANDLE;
 };
@@ -90,6 +96,8 @@ class Renderer {
   /// Waits for all frames, and brings stats() up to the last.
   void finish();
 
+  /// Whether the pages of FrameSettings::prefetchCamera have all come.
+  [[nodiscard]] bool hasPrefetched() const;
   [[nodiscard]] FrameStats stats() const;
   /// Images and pages that could not be read, since the last call.
   std::vector<std::string> takeWarnings();

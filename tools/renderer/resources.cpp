@@ -38,12 +38,13 @@ VkPipelineShaderStageCreateInfo stageOf(VkShaderStageFlagBits stage, const GpuHa
           .pName = "main"};
 }
 
-VkRenderingAttachmentInfo clearedAttachment(VkCommandBuffer cmd, const GpuImage& image, const VkClearValue& value) {
-  changeLayout(cmd, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL);
+VkRenderingAttachmentInfo attach(VkCommandBuffer cmd, const GpuImage& image, bool resumes, const VkClearValue& value) {
+  changeLayout(cmd, image, resumes ? VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL : VK_IMAGE_LAYOUT_UNDEFINED,
+               VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL);
   return {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
           .imageView = image.view.get(),
           .imageLayout = VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL,
-          .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+          .loadOp = resumes ? VK_ATTACHMENT_LOAD_OP_LOAD : VK_ATTACHMENT_LOAD_OP_CLEAR,
           .storeOp = VK_ATTACHMENT_STORE_OP_STORE,
           .clearValue = value};
 }
@@ -148,9 +149,9 @@ std::vector<uint8_t> downloadImage(const Gpu& gpu, const GpuImage& image) {
 void beginRendering(VkCommandBuffer cmd, const RenderTargets& targets) {
   const VkRect2D area{.extent = targets.depth->extent};
   const VkRenderingAttachmentInfo depth =
-      clearedAttachment(cmd, *targets.depth, {.depthStencil = {targets.reversedDepth ? 0.F : 1.F, 0}});
+      attach(cmd, *targets.depth, targets.resumes, {.depthStencil = {targets.reversedDepth ? 0.F : 1.F, 0}});
   VkRenderingAttachmentInfo colour{};
-  if (targets.colour != nullptr) colour = clearedAttachment(cmd, *targets.colour, {.color = targets.background});
+  if (targets.colour != nullptr) colour = attach(cmd, *targets.colour, targets.resumes, {.color = targets.background});
   const VkRenderingInfo info{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
                              .renderArea = area,
                              .layerCount = 1,
@@ -158,7 +159,16 @@ void beginRendering(VkCommandBuffer cmd, const RenderTargets& targets) {
                              .pColorAttachments = &colour,
                              .pDepthAttachment = &depth};
   vkCmdBeginRendering(cmd, &info);
-  const VkViewport viewport{0, 0, static_cast<float>(area.extent.width), static_cast<float>(area.extent.height), 0, 1};
+  setDynamicState(cmd, area.extent, targets);
+}
+
+void setDynamicState(VkCommandBuffer cmd, VkExtent2D size, const RenderTargets& targets) {
+  const VkRect2D area{.extent = size};
+  VkViewport viewport{0, 0, static_cast<float>(area.extent.width), static_cast<float>(area.extent.height), 0, 1};
+  if (targets.negativeViewport) {
+    viewport.y = viewport.height;
+    viewport.height = -viewport.height;
+  }
   vkCmdSetViewport(cmd, 0, 1, &viewport);
   vkCmdSetScissor(cmd, 0, 1, &area);
   vkCmdSetCullMode(cmd, VK_CULL_MODE_BACK_BIT);
@@ -168,7 +178,7 @@ void beginRendering(VkCommandBuffer cmd, const RenderTargets& targets) {
 GpuHandle<VkPipeline> makeGraphicsPipeline(const Gpu& gpu, const GraphicsProgram& program) {
   const GpuHandle<VkShaderModule> vertex = makeModule(gpu, program.vertex);
   const GpuHandle<VkShaderModule> fragment = program.fragment.empty() ? nullptr : makeModule(gpu, program.fragment);
-  const std::array stages{stageOf(VK_SHADER_STAGE_VERTEX_BIT, vertex), stageOf(VK_SHADER_STAGE_FRAGMENT_BIT, fragment)};
+  const std::array stages{stageOf(program.firstStage, vertex), stageOf(VK_SHADER_STAGE_FRAGMENT_BIT, fragment)};
   const VkPipelineVertexInputStateCreateInfo input{.sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
   const VkPipelineInputAssemblyStateCreateInfo assembly{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
@@ -194,8 +204,8 @@ GpuHandle<VkPipeline> makeGraphicsPipeline(const Gpu& gpu, const GraphicsProgram
                                                  .pDynamicStates = kDynamic.data()};
   const VkPipelineRenderingCreateInfo rendering{.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
                                                 .colorAttachmentCount = colourCount,
-                                                .pColorAttachmentFormats = &kColourFormat,
-                                                .depthAttachmentFormat = kDepthFormat};
+                                                .pColorAttachmentFormats = &program.colourFormat,
+                                                .depthAttachmentFormat = program.depthFormat};
   const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                           .pNext = &rendering,
                                           .stageCount = fragment ? 2U : 1U,

@@ -66,16 +66,23 @@ struct RenderTargets {
   const GpuImage* depth = nullptr;
   VkClearColorValue background{};
   bool reversedDepth = true;
+  bool negativeViewport = false;
+  bool resumes = false;  ///< It keeps what the images hold. They are in ATTACHMENT_OPTIMAL.
 };
 
-/// Discards and clears the images, begins rendering, and sets all the dynamic state of makeGraphicsPipeline.
+/// Clears the images unless it resumes, begins rendering, and calls setDynamicState.
 void beginRendering(VkCommandBuffer cmd, const RenderTargets& targets);
+/// All that makeGraphicsPipeline leaves open.
+void setDynamicState(VkCommandBuffer cmd, VkExtent2D size, const RenderTargets& targets);
 
 struct GraphicsProgram {
   std::span<const uint32_t> vertex;
   std::span<const uint32_t> fragment;  ///< May be empty.
   VkPipelineLayout layout = VK_NULL_HANDLE;
   bool colour = true;
+  VkShaderStageFlagBits firstStage = VK_SHADER_STAGE_VERTEX_BIT;  ///< Of `vertex`, which may be a mesh shader.
+  VkFormat colourFormat = kColourFormat;
+  VkFormat depthFormat = kDepthFormat;
 };
 
 /// Triangles with no vertex input. The viewport, the cull mode and the depth test are dynamic.

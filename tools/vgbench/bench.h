@@ -45,9 +45,11 @@ struct DrawOptions {
   uint32_t heightPx = 1080;
   uint32_t frames = 200;
   uint64_t poolMib = 256;
-  FrameSettings frame;
-  std::vector<std::string> paths{"compute", "draw"};  ///< Also "plain".
+  FrameSettings frame{.selection = {.twoPhases = true}};
+  std::vector<std::string> paths{"compute", "draw"};  ///< Also "mesh" and "plain".
   std::vector<Occlusion> occlusions{Occlusion::On};
+  std::vector<uint32_t> cascades{1};
+  bool prefetch = false;           ///< Before the teleport.
   std::filesystem::path pictures;  ///< A folder for each row's last frame.
 };
 

@@ -17,12 +17,17 @@ constexpr uint32_t kPlainFrames = 3;
 /// Shadows reach this many instances ahead.
 constexpr double kShadowSteps = 30;
 constexpr std::chrono::microseconds kFramePeriod{16667};
+constexpr std::chrono::milliseconds kWarmUp{300};
 
 std::vector<Bounds> boundsOfAll(const std::vector<Model>& models) {
   std::vector<Bounds> bounds;
   bounds.reserve(models.size());
   for (const Model& model : models) bounds.push_back(boundsOf(check(AssetReader::open(model.source)).asset()));
   return bounds;
+}
+
+Path pathNamed(const std::string& name) {
+  return name == "compute" ? Path::Compute : (name == "mesh" ? Path::Mesh : Path::Draw);
 }
 
 /// A field of models, loaded and placed.
@@ -46,7 +51,8 @@ struct Stage {
     }
     settings.shadowRangeMetres = static_cast<float>(field.stepMetres() * kShadowSteps);
     settings.sky = true;
-    settings.path = options.paths.at(0) == "compute" ? Path::Compute : Path::Draw;
+    settings.path = pathNamed(options.paths.at(0));
+    settings.shadowCascades = options.cascades.at(0);
     settings.selection.occlusion = options.occlusions.at(0);
   }
 
@@ -76,6 +82,12 @@ void reportProblems(Gpu& gpu, Renderer& renderer) {
   for (const std::string& message : gpu.takeMessages()) throw std::runtime_error("validation: " + message);
 }
 
+uint64_t countShadowTriangles(const FrameStats& frame) {
+  uint64_t triangles = 0;
+  for (const ViewStats& cascade : frame.shadowViews) triangles += cascade.triangles;
+  return triangles;
+}
+
 /// Medians over the frames, but the highest threshold, so that a coarsened frame can't pass for a fast one.
 void describeFrames(const std::vector<FrameStats>& frames, Row& row) {
   const auto over = [&](double share, const auto& figure) {
@@ -89,7 +101,10 @@ void describeFrames(const std::vector<FrameStats>& frames, Row& row) {
   row.push_back({"drawn_instances", count([](const FrameStats& f) { return f.view.instances; })});
   row.push_back({"drawn_clusters", count([](const FrameStats& f) { return f.view.clusters; })});
   row.push_back({"drawn_triangles", count([](const FrameStats& f) { return f.view.triangles; })});
-  row.push_back({"shadow_triangles", count([](const FrameStats& f) { return f.shadowView.triangles; })});
+  row.push_back({"dropped_instances",
+                 static_cast<uint64_t>(over(1, [](const FrameStats& f) { return f.view.droppedInstances; }))});
+  row.push_back({"shadow_triangles", count(countShadowTriangles)});
+  row.push_back({"device_bytes", count([](const FrameStats& f) { return f.scene.deviceBytes; })});
   row.push_back({"resident_bytes", count([](const FrameStats& f) { return f.scene.streaming.residentBytes; })});
   row.push_back({"refused_pages",
                  static_cast<uint64_t>(over(1, [](const FrameStats& f) { return f.scene.streaming.refusedPages; }))});
@@ -109,6 +124,9 @@ std::vector<FrameStats> timeFlight(Stage& stage) {
     renderer.finish();
   }
   renderer.renderUntilSettled(stage.at(0));
+  // A GPU that has idled takes a while to reach its full clock.
+  for (const auto start = std::chrono::steady_clock::now(); std::chrono::steady_clock::now() < start + kWarmUp;)
+    renderer.render(stage.at(0));
   std::vector<FrameStats> frames;
   for (uint32_t frame = 0; frame < stage.options.frames + Renderer::kFramesInFlight; ++frame) {
     renderer.render(stage.at(std::min(frame, stage.options.frames - 1)));
@@ -147,7 +165,6 @@ class Pacer {
   /// The number of the last frame in which streaming changed or waited for anything.
   uint64_t framesToSettle(Renderer& renderer, const FrameSettings& settings) {
     constexpr uint64_t kQuietFrames = 30;
-    constexpr uint64_t kMostFrames = 1000;
     uint64_t last = 0;
     for (uint64_t frame = 1; frame <= std::min(last + kQuietFrames, kMostFrames); ++frame) {
       if (!render(renderer, settings).scene.streaming.settled) last = frame;
@@ -155,7 +172,14 @@ class Pacer {
     return last;
   }
 
+  uint64_t framesToPrefetch(Renderer& renderer, const FrameSettings& settings) {
+    uint64_t frames = 0;
+    for (; frames < kMostFrames && !renderer.hasPrefetched(); ++frames) render(renderer, settings);
+    return frames;
+  }
+
  private:
+  static constexpr uint64_t kMostFrames = 1000;
   std::chrono::steady_clock::time_point next_;
 };
 
@@ -207,11 +231,16 @@ std::vector<Row> benchDraw(const Inputs& inputs, const DrawOptions& options) {
       continue;
     }
     for (const Occlusion occlusion : options.occlusions) {
-      stage.settings.path = path == "compute" ? Path::Compute : Path::Draw;
-      stage.settings.selection.occlusion = occlusion;
-      rows.emplace_back(start).push_back({"occlusion", nameOf(occlusion)});
-      describeFrames(timeFlight(stage), rows.back());
-      if (!options.pictures.empty()) savePicture(options, path + "-" + nameOf(occlusion), stage.renderer.readImage());
+      for (const uint32_t cascades : options.cascades) {
+        stage.settings.path = pathNamed(path);
+        stage.settings.selection.occlusion = occlusion;
+        stage.settings.shadowCascades = cascades;
+        rows.emplace_back(start).push_back({"occlusion", nameOf(occlusion)});
+        rows.back().push_back({"cascades", uint64_t{stage.settings.shadows ? cascades : 0}});
+        describeFrames(timeFlight(stage), rows.back());
+        const std::string name = path + "-" + nameOf(occlusion) + (cascades > 1 ? "-" + std::to_string(cascades) : "");
+        if (!options.pictures.empty()) savePicture(options, name, stage.renderer.readImage());
+      }
     }
   }
   reportProblems(gpu, stage.renderer);
@@ -231,6 +260,11 @@ std::vector<Row> benchStreaming(const Inputs& inputs, const DrawOptions& options
   for (uint32_t frame = 0; frame < options.frames; ++frame)
     frames.push_back(pacer.render(stage.renderer, stage.at(frame)));
   const uint64_t before = stage.renderer.stats().scene.streaming.uploadedPages;
+  if (options.prefetch) {
+    stage.settings.prefetchCamera = stage.at(0, true).selection.camera;
+    row.push_back({"frames_to_prefetch", pacer.framesToPrefetch(stage.renderer, stage.at(options.frames - 1))});
+    stage.settings.prefetchCamera.reset();
+  }
   row.push_back({"frames_to_settle_teleport", pacer.framesToSettle(stage.renderer, stage.at(0, true))});
   const StreamingStats after = stage.renderer.stats().scene.streaming;
   row.push_back({"teleport_pages", after.uploadedPages - before});

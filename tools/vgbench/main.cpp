@@ -56,13 +56,24 @@ void describeFrames(CLI::App& command, DrawOptions& options) {
       .add_option("--path", options.paths,
                   "plain is instanced draws of full detail. Only `draw` measures more than the first")
       ->delimiter(',')
-      ->check(CLI::IsMember({"compute", "draw", "plain"}))
+      ->check(CLI::IsMember({"compute", "draw", "mesh", "plain"}))
       ->capture_default_str();
   command.add_option_function<std::vector<std::string>>("--occlusion", takeOcclusions, "Likewise")
       ->delimiter(',')
       ->check(CLI::IsMember({"on", "off", "auto"}))
       ->default_str("on");
-  command.add_flag("--shadows", frame.shadows, "Add one shadow view");
+  command.add_flag_callback(
+      "--one-phase", [&frame] { frame.selection.twoPhases = false; },
+      "Occlude by drawing last frame's solid clusters again");
+  command.add_flag("--shadows", frame.shadows, "Add the sun's shadows");
+  command.add_flag("--shadows-apart", frame.shadowsApart,
+                   "Time them by themselves, where they would share the passes of the camera");
+  command
+      .add_option("--cascades", options.cascades,
+                  "How many shadow views cover their range. Only `draw` measures more than the first")
+      ->delimiter(',')
+      ->check(CLI::Range(1, 4))
+      ->capture_default_str();
   command.add_option("--pool-mib", options.poolMib, "GPU memory for pages")
       ->check(CLI::Range(1, 1 << 20))
       ->capture_default_str();
@@ -169,6 +180,7 @@ int run(int argc, char** argv) {
   for (CLI::App* command : {drawing, streaming, cpu}) describeFrames(*command, draw);
   for (CLI::App* command : {drawing, streaming}) describeField(*command, draw);
   for (CLI::App* command : {drawing, streaming}) describeScene(*command, scene);
+  streaming->add_flag("--prefetch", draw.prefetch, "Load the pages of the teleport's goal before it");
   cooking->add_option("--threads", cook.threads, "The thread counts to try. 0, the default, is every core")
       ->delimiter(',');
   cooking->add_option("--command", cook.commands, "A shell command to time too. $1 is the model's path")

@@ -75,6 +75,8 @@ void describeView(CLI::App& app, Options& options) {
   addChoice(app, "--shadows", options.frame.shadows, {{"on", true}, {"off", false}}, "The sun's shadows, when shaded");
   addDistance(app, "--shadow-range", options.frame.shadowRangeMetres,
               "How far ahead shadows reach. By default they cover the scene, and blur in a large one");
+  app.add_option("--cascades", options.frame.shadowCascades, "How many shadow views share that range")
+      ->check(CLI::Range(1U, 4U));
   addDistance(app, "--haze", options.frame.hazeMetres, "With a sky, fade halfway to its colour at this distance");
   app.add_flag("--sky", options.frame.sky, "Put a sky behind a shaded screenshot, which is otherwise transparent");
   app.add_option("--supersample", options.supersample, "Draw a screenshot N times as wide and high, and scale it down")
@@ -90,11 +92,12 @@ void describeRuntime(CLI::App& app, Options& options) {
   app.add_option("--max-triangles", options.frame.maxTriangles, "The draw buffer's size. A larger cut is coarsened")
       ->check(atLeastOne())
       ->capture_default_str();
+  app.add_option("--max-clusters", options.frame.maxClusters, "Likewise")->check(atLeastOne())->capture_default_str();
   app.add_option_function<uint64_t>("--pool-mib", takePool, "GPU memory for pages")
       ->check(CLI::Range(uint64_t{1}, kMaxPoolBytes >> 20))
       ->default_str(std::to_string(options.renderer.poolBytes >> 20));
-  addChoice(app, "--path", options.frame.path, {{"draw", Path::Draw}, {"compute", Path::Compute}},
-            "Indexed indirect draws, or the compute rasteriser");
+  addChoice(app, "--path", options.frame.path, {{"draw", Path::Draw}, {"compute", Path::Compute}, {"mesh", Path::Mesh}},
+            "Indexed indirect draws, the compute rasteriser, or mesh shaders");
   addChoice(app, "--occlusion", selection.occlusion,
             {{"on", Occlusion::On}, {"off", Occlusion::Off}, {"auto", Occlusion::Auto}}, "Occlusion culling");
   app.add_option("--device", options.gpu.deviceName, "Part of the name of the Vulkan device to use");
@@ -131,7 +134,7 @@ void printJson(const Outcome& outcome) {
 
 int run(int argc, char** argv) {
   CLI::App app("Shows cooked .vgeo files in a window, or saves a picture of them.", "vgview");
-  Options options{.frame = {.selection = {.occlusion = Occlusion::Auto}, .shadows = true}};
+  Options options{.frame = {.selection = {.occlusion = Occlusion::Auto, .twoPhases = true}, .shadows = true}};
   bool json = false;
   describeView(app, options);
   describeRuntime(app, options);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "camera_control.h"
+#include "shortfalls.h"
 
 namespace vgeo::viewer {
 namespace {
@@ -19,12 +20,23 @@ void choose(const char* label, Enum& value, const char* names) {
   if (ImGui::Combo(label, &index, names)) value = static_cast<Enum>(index);
 }
 
+void choosePath(Path& path, const OptionalFeatures& features) {
+  const auto offer = [&](const char* name, Path value) {
+    if (ImGui::RadioButton(name, path == value)) path = value;
+    ImGui::SameLine();
+  };
+  offer("Draws", Path::Draw);
+  if (features.computePath) offer("Compute", Path::Compute);
+  if (features.meshPath) offer("Mesh shaders", Path::Mesh);
+  ImGui::NewLine();
+}
+
 void showSelection(FrameSettings& frame, const Gpu& gpu) {
   constexpr uint32_t kNoBudget = 0;
   constexpr ImGuiSliderFlags kFlags = ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp;
   Selection& selection = frame.selection;
   choose("Mode", frame.mode, "Shaded\0Clusters\0Levels\0Instances\0Parts\0");
-  choose("Path", frame.path, gpu.features().computePath ? "Draws\0Compute\0" : "Draws\0");
+  choosePath(frame.path, gpu.features());
   choose("Occlusion", selection.occlusion, "Off\0On\0Auto\0");
   ImGui::SliderFloat("Threshold", &selection.thresholdPx, 0, 32, "%.2f px", kFlags);
   ImGui::SliderFloat("Level blend", &selection.blend, 1, 4, "%.2f", ImGuiSliderFlags_AlwaysClamp);
@@ -71,6 +83,7 @@ void showPanel(FrameSettings& frame, const FrameStats& stats, const Gpu& gpu, co
   if (ImGui::Begin("vgview", nullptr, ImGuiWindowFlags_NoResize)) {
     ImGui::TextUnformatted(gpu.name().c_str());
     if (!message.empty()) ImGui::TextWrapped("%s", message.c_str());
+    for (const std::string& line : explainShortfalls(frame, stats)) ImGui::TextWrapped("%s", line.c_str());
     ImGui::SeparatorText("Selection");
     showSelection(frame, gpu);
     ImGui::SeparatorText("Light");

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "models.h"
+#include "shortfalls.h"
 #include "viewer.h"
 
 namespace vgeo::viewer {
@@ -42,6 +43,7 @@ Outcome takeScreenshot(const Options& options) {
   frame.selection.camera = makeCamera(look);
   const uint32_t frames = renderer.renderUntilSettled(frame, std::max(options.frames, 1U));
   for (const std::string& warning : renderer.takeWarnings()) say("warning: " + warning);
+  for (const std::string& line : explainShortfalls(frame, renderer.stats())) say("warning: " + line);
 
   check(writeFileAtomically(options.screenshot, encodePng(shrink(renderer.readImage(), options.supersample))));
   return {gpu.name(), frames, renderer.stats(), gpu.takeMessages(), models.sourceTriangles()};

@@ -1,6 +1,7 @@
 #include "swapchain.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace vgeo::viewer {
 namespace {
@@ -42,14 +43,13 @@ void changeLayout(VkCommandBuffer cmd, VkImage image, VkImageLayout from, VkImag
   vkCmdPipelineBarrier2(cmd, &dependency);
 }
 
-VkOffset3D farCorner(VkExtent2D size) {
-  return {static_cast<int32_t>(size.width), static_cast<int32_t>(size.height), 1};
-}
-
 }  // namespace
 
 Swapchain::Swapchain(const Gpu& gpu, VkSurfaceKHR surface)
-    : gpu_(gpu), surface_(surface), format_(chooseFormat(gpu.physicalDevice(), surface)) {}
+    : gpu_(gpu),
+      surface_(surface),
+      format_(chooseFormat(gpu.physicalDevice(), surface)),
+      picturePass_(gpu, format_.format) {}
 
 Swapchain::~Swapchain() {
   destroyChain();
@@ -78,9 +78,8 @@ bool Swapchain::present(Renderer& renderer, const FrameSettings& frame,
   if (!stillFits(result, "vkAcquireNextImageKHR")) return false;
   ++frames_;
   const Target& target = targets_[index];
-  const VkExtent2D size{camera.widthPx, camera.heightPx};
   renderer.render(
-      frame, {.record = [&](VkCommandBuffer cmd, VkImage picture) { compose(cmd, picture, size, target, overlay); },
+      frame, {.record = [&](VkCommandBuffer cmd, const GpuImage& picture) { compose(cmd, picture, target, overlay); },
               .wait = acquired,
               .signal = target.drawn});
   const VkPresentInfoKHR info{.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
@@ -92,19 +91,14 @@ bool Swapchain::present(Renderer& renderer, const FrameSettings& frame,
   return stillFits(vkQueuePresentKHR(gpu_.queue(), &info), "vkQueuePresentKHR");
 }
 
-void Swapchain::compose(VkCommandBuffer cmd, VkImage picture, VkExtent2D size, const Target& target,
-                        const std::function<void(VkCommandBuffer)>& overlay) const {
-  constexpr VkImageSubresourceLayers kColour{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
-  changeLayout(cmd, target.image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
-  const VkImageBlit blit{kColour, {{}, farCorner(size)}, kColour, {{}, farCorner(extent_)}};
-  vkCmdBlitImage(cmd, picture, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, target.image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
-                 1, &blit, VK_FILTER_NEAREST);
-  changeLayout(cmd, target.image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
-
+void Swapchain::compose(VkCommandBuffer cmd, const GpuImage& picture, const Target& target,
+                        const std::function<void(VkCommandBuffer)>& overlay) {
+  changeLayout(cmd, picture, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+  changeLayout(cmd, target.image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
   const VkRenderingAttachmentInfo colour{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
                                          .imageView = target.view,
                                          .imageLayout = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
-                                         .loadOp = VK_ATTACHMENT_LOAD_OP_LOAD,
+                                         .loadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE,
                                          .storeOp = VK_ATTACHMENT_STORE_OP_STORE};
   const VkRenderingInfo rendering{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
                                   .renderArea = {{}, extent_},
@@ -112,9 +106,11 @@ void Swapchain::compose(VkCommandBuffer cmd, VkImage picture, VkExtent2D size, c
                                   .colorAttachmentCount = 1,
                                   .pColorAttachments = &colour};
   vkCmdBeginRendering(cmd, &rendering);
+  picturePass_.draw(cmd, picture, extent_);
   // Between a resize and its event, the overlay would reach outside the image.
-  if (size.width == extent_.width && size.height == extent_.height) overlay(cmd);
+  if (picture.extent.width == extent_.width && picture.extent.height == extent_.height) overlay(cmd);
   vkCmdEndRendering(cmd);
+  changeLayout(cmd, picture, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
   changeLayout(cmd, target.image, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
 }
 
@@ -126,6 +122,8 @@ void Swapchain::rebuild(VkExtent2D wanted) {
   pictureSize_ = wanted;
   extent_ = {std::clamp(wanted.width, surface.minImageExtent.width, surface.maxImageExtent.width),
              std::clamp(wanted.height, surface.minImageExtent.height, surface.maxImageExtent.height)};
+  // The first mode that it has, which is opaque if it has that.
+  const uint32_t compositeAlpha = 1U << std::countr_zero(surface.supportedCompositeAlpha);
   const VkSwapchainCreateInfoKHR info{
       .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
       .surface = surface_,
@@ -134,9 +132,9 @@ void Swapchain::rebuild(VkExtent2D wanted) {
       .imageColorSpace = format_.colorSpace,
       .imageExtent = extent_,
       .imageArrayLayers = 1,
-      .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+      .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
       .preTransform = surface.currentTransform,
-      .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
+      .compositeAlpha = static_cast<VkCompositeAlphaFlagBitsKHR>(compositeAlpha),
       .presentMode = VK_PRESENT_MODE_FIFO_KHR,
       .clipped = VK_TRUE};
   check(vkCreateSwapchainKHR(gpu_.device(), &info, nullptr, &swapchain_), "vkCreateSwapchainKHR");

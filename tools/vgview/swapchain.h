@@ -1,6 +1,7 @@
 // Puts the renderer's frames on a surface, with an overlay.
 #pragma once
 
+#include "picture_pass.h"
 #include "renderer/renderer.h"
 
 namespace vgeo::viewer {
@@ -30,12 +31,13 @@ class Swapchain {
   void rebuild(VkExtent2D wanted);
   void addTarget(VkImage image);
   void destroyChain();
-  void compose(VkCommandBuffer cmd, VkImage picture, VkExtent2D size, const Target& target,
-               const std::function<void(VkCommandBuffer)>& overlay) const;
+  void compose(VkCommandBuffer cmd, const GpuImage& picture, const Target& target,
+               const std::function<void(VkCommandBuffer)>& overlay);
 
   const Gpu& gpu_;
   VkSurfaceKHR surface_;
   VkSurfaceFormatKHR format_{};
+  PicturePass picturePass_;
   VkSwapchainKHR swapchain_ = VK_NULL_HANDLE;
   VkExtent2D pictureSize_{};  ///< Zero while the chain is out of date.
   VkExtent2D extent_{};

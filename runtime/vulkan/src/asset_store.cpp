@@ -1,13 +1,17 @@
 #include "asset_store.h"
 
+#include <vgeo/memory_check.h>
+
 #include <algorithm>
 
 namespace vgeo {
 namespace {
 
-/// The pool is split into buffers of this size, half of what every device allows.
-constexpr uint64_t kPoolBufferBytes = uint64_t{512} << 20;
-static_assert(kPoolBufferBytes % VGEO_PAGE_BYTES == 0);
+/// The pool is split into buffers of at most this size, half of what every device allows.
+constexpr uint64_t kLargestPoolBuffer = uint64_t{512} << 20;
+/// One that grows does so in this many steps, each of at least this size.
+constexpr uint64_t kPoolSteps = 64;
+constexpr uint64_t kSmallestPoolStep = 4 << 20;
 
 /// Patches each listed record once, and clears the list.
 template <class Record>
@@ -24,11 +28,20 @@ void patchRecords(Uploader& uploader, VkDeviceAddress table, const std::vector<R
 AssetStore::AssetStore(Context& context, Streamer streamer)
     : context_(context), streamer_(std::move(streamer)), heap_(context) {}
 
-Status AssetStore::allocatePool() {
+Status AssetStore::openPool() {
   const uint64_t bytes = streamer_.stats().poolBytes;
-  for (uint64_t done = 0; done < bytes; done += kPoolBufferBytes) {
-    VGEO_TRY(
-        keep(context_.makeBuffer(std::min(kPoolBufferBytes, bytes - done), MemoryKind::Device), pool_.emplace_back()));
+  const uint64_t step = std::clamp(alignUp(bytes / kPoolSteps, VGEO_PAGE_BYTES), kSmallestPoolStep, kLargestPoolBuffer);
+  poolBufferBytes_ = context_.options.poolGrows ? step : kLargestPoolBuffer;
+  return growPool(context_.options.poolGrows ? 1 : bytes);
+}
+
+/// Streaming fills the pool from its start.
+Status AssetStore::growPool(uint64_t bytes) {
+  while (pool_.size() * poolBufferBytes_ < bytes) {
+    const uint64_t left = streamer_.stats().poolBytes - pool_.size() * poolBufferBytes_;
+    const Result<Buffer> buffer = context_.makeBuffer(std::min(poolBufferBytes_, left), MemoryKind::Device);
+    VGEO_TRY(buffer);
+    pool_.push_back(*buffer);
   }
   return {};
 }
@@ -50,6 +63,7 @@ Status AssetStore::open(AssetId id) {
   loaded.treePasses = countTreePasses(reader->asset());
   VGEO_TRY(checkLimits(*reader));
   loaded.layout = layOut(reader->asset(), ownerOf(loaded));
+  VGEO_TRY(checkMemory(2 * loaded.layout.end, reader->source().name()));
   if (const Status status = keep(heap_.allocate(loaded.layout.end), loaded.tables); !status) {
     return Error{status.error().code, reader->source().name() + ": no room for its tables: " + status.error().message};
   }
@@ -176,8 +190,9 @@ void AssetStore::want(const VgeoWantCounts& counts, std::span<const VgeoWant> wa
 Status AssetStore::uploadPage(const StreamingUpdate::Upload& page, Uploader& uploader) {
   if (!hasTables(page.asset)) return {};
   const LoadedAsset& loaded = assets_[page.asset.index];
-  const Buffer& buffer = pool_[page.poolOffset / kPoolBufferBytes];
-  const uint64_t offset = page.poolOffset % kPoolBufferBytes;
+  VGEO_TRY(growPool(page.poolOffset + 1));
+  const Buffer& buffer = pool_[page.poolOffset / poolBufferBytes_];
+  const uint64_t offset = page.poolOffset % poolBufferBytes_;
   const Region region{buffer.handle, offset, buffer.address + offset};
   uploader.patchValue(loaded.meshes[0].pages + uint64_t{page.page} * sizeof(VkDeviceAddress), region.address);
   return uploader.copy(region, std::as_bytes(std::span(page.words)));

@@ -10,7 +10,7 @@ namespace vgeo {
 class AssetStore {
  public:
   AssetStore(Context& context, Streamer streamer);
-  Status allocatePool();
+  Status openPool();
 
   Result<AssetId> load(std::shared_ptr<ByteSource> source);
   AssetId loadAsync(Streamer::SourceOpener open);
@@ -52,6 +52,7 @@ class AssetStore {
   void release(AssetId id);
   void adoptOpened(const StreamingUpdate& update);
   void showIfReady(AssetId id);
+  Status growPool(uint64_t bytes);
   Status uploadPage(const StreamingUpdate::Upload& page, Uploader& uploader);
   void applyResidency(const StreamingUpdate& update, Uploader& uploader);
   Status uploadEdits(Uploader& uploader);
@@ -60,6 +61,7 @@ class AssetStore {
   Streamer streamer_;
   TableHeap heap_;
   std::vector<Buffer> pool_;
+  uint64_t poolBufferBytes_ = 0;
   std::vector<LoadedAsset> assets_;  ///< By AssetId::index.
   std::vector<uint32_t> edited_;     ///< Into assets_, with repeats.
   PassCensus allAssets_{};

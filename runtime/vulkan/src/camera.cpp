@@ -115,8 +115,9 @@ void writeFrustum(const Camera& camera, const Projection& p, const Double3& offs
 void writeProjection(const Camera& camera, const Projection& p, VgeoView& view) {
   const Row& w = p.rows[3];
   const Row x = combine(1, p.rows[0], 2. * camera.jitterPx[0] / camera.widthPx, w);
-  const Row y = combine(1, p.rows[1], 2. * camera.jitterPx[1] / camera.heightPx, w);
-  const std::array clip{x, y, p.rows[2], w};
+  const double downward = camera.negativeViewport ? -1 : 1;
+  const Row y = combine(downward, p.rows[1], 2. * camera.jitterPx[1] / camera.heightPx, w);
+  const std::array clip{x, scaled(downward, y), p.rows[2], w};
   const std::array raster{combine(camera.widthPx / 2., x, camera.widthPx / 2., w),
                           combine(camera.heightPx / 2., y, camera.heightPx / 2., w), p.nearness, w};
   std::ranges::transform(clip, view.clipRows, toFloats);
@@ -126,6 +127,7 @@ void writeProjection(const Camera& camera, const Projection& p, VgeoView& view) 
   view.depthScale = static_cast<float>(p.depthScale);
   view.depthBias = static_cast<float>(p.depthBias);
   view.farNearness = static_cast<float>(p.farNearness);
+  if (p.orthographic) view.flags |= VGEO_VIEW_ORTHOGRAPHIC;
   view.ownScale = static_cast<float>(p.projScale);
   const Double3 forward = headOf(p.orthographic ? scaled(-1, p.nearness) : w);
   if (dot(cross(headOf(x), headOf(y)), forward) < 0) view.flags |= VGEO_VIEW_FLIPS_WINDING;
@@ -158,10 +160,14 @@ Camera makeCamera(const LookAt& look) {
   const double scaleY = look.orthographicHeightMetres > 0 ? 2. / look.orthographicHeightMetres
                                                           : 1 / std::tan(look.verticalFovRadians / 2.);
   const auto [depth, w] = depthRows(look, forward);
-  const std::array rows{scaled(scaleY * look.heightPx / look.widthPx, right), scaled(scaleY, down), depth, w};
+  const std::array rows{scaled(scaleY * look.heightPx / look.widthPx, right),
+                        scaled(look.negativeViewport ? -scaleY : scaleY, down), depth, w};
 
-  Camera camera{
-      .eye = look.eye, .reversedDepth = look.reversedDepth, .widthPx = look.widthPx, .heightPx = look.heightPx};
+  Camera camera{.eye = look.eye,
+                .reversedDepth = look.reversedDepth,
+                .widthPx = look.widthPx,
+                .heightPx = look.heightPx,
+                .negativeViewport = look.negativeViewport};
   for (size_t i = 0; i < 16; ++i) camera.clipFromRelative[i] = static_cast<float>(rows[i % 4][i / 4]);
   return camera;
 }

@@ -120,6 +120,7 @@ VgeoCell CellMap::describe(uint32_t cell) const {
     const double reach = std::sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]) + member.radius;
     described.radius = std::max(described.radius, static_cast<float>(reach));
   }
+  for (size_t axis = 0; axis < 3; ++axis) described.halfSize[axis] = static_cast<float>(highest[axis] - centre[axis]);
   const SplitPosition parts = split(centre);
   described.centreHigh = parts.high;
   described.centreLow = parts.low;

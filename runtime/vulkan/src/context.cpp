@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <string_view>
 
 namespace vgeo {
 namespace {
@@ -25,6 +26,19 @@ Status requireVulkan13(const Functions& vk, VkPhysicalDevice physicalDevice) {
   vk.GetPhysicalDeviceProperties(physicalDevice, &properties);
   if (properties.apiVersion >= VK_API_VERSION_1_3) return {};
   return Error{ErrorCode::Unsupported, std::string(properties.deviceName) + " lacks Vulkan 1.3; update its driver"};
+}
+
+bool hasMeshShaders(const Functions& vk, VkPhysicalDevice physicalDevice) {
+  uint32_t count = 0;
+  if (vk.EnumerateDeviceExtensionProperties(physicalDevice, nullptr, &count, nullptr) != VK_SUCCESS) return false;
+  std::vector<VkExtensionProperties> extensions(count);
+  if (vk.EnumerateDeviceExtensionProperties(physicalDevice, nullptr, &count, extensions.data()) != VK_SUCCESS)
+    return false;
+  const auto isMesh = [](const VkExtensionProperties& extension) {
+    return std::string_view(extension.extensionName) == VK_EXT_MESH_SHADER_EXTENSION_NAME;
+  };
+  // The extension requires the feature.
+  return std::ranges::any_of(extensions, isMesh);
 }
 
 /// One allocation a buffer. The runtime makes few, and large ones.
@@ -111,7 +125,8 @@ Result<OptionalFeatures> enableFeatures(VkPhysicalDevice physicalDevice, const D
   vk->GetPhysicalDeviceFeatures2(physicalDevice, &supported);
   const OptionalFeatures optional{
       .computePath = supported.features.shaderInt64 == VK_TRUE && vulkan12.shaderBufferInt64Atomics == VK_TRUE,
-      .fullDrawIndices = supported.features.fullDrawIndexUint32 == VK_TRUE};
+      .fullDrawIndices = supported.features.fullDrawIndexUint32 == VK_TRUE,
+      .meshPath = features.mesh != nullptr && hasMeshShaders(*vk, physicalDevice)};
 
   features.vulkan12.bufferDeviceAddress = VK_TRUE;
   features.vulkan13.synchronization2 = VK_TRUE;
@@ -120,6 +135,7 @@ Result<OptionalFeatures> enableFeatures(VkPhysicalDevice physicalDevice, const D
   features.vulkan13.shaderDemoteToHelperInvocation = VK_TRUE;
   if (optional.computePath) features.core.shaderInt64 = features.vulkan12.shaderBufferInt64Atomics = VK_TRUE;
   if (optional.fullDrawIndices) features.core.fullDrawIndexUint32 = VK_TRUE;
+  if (optional.meshPath) features.mesh->meshShader = VK_TRUE;
   return optional;
 }
 
@@ -145,9 +161,15 @@ Status Context::loadFunctions() {
   const char* missing = nullptr;
   VGEO_DEVICE_FUNCTIONS(VGEO_LOAD_FUNCTION)
 #undef VGEO_LOAD_FUNCTION
-  if (missing == nullptr) return {};
-  return Error{ErrorCode::Unsupported,
-               std::string("the device has no ") + missing + "; create the instance with apiVersion 1.3 or later"};
+  if (missing != nullptr) {
+    return Error{ErrorCode::Unsupported,
+                 std::string("the device has no ") + missing + "; create the instance with apiVersion 1.3 or later"};
+  }
+  if (!options.features.meshPath) return {};
+  vk.CmdDrawMeshTasksIndirectEXT = reinterpret_cast<PFN_vkCmdDrawMeshTasksIndirectEXT>(
+      vk.GetDeviceProcAddr(options.device, "vkCmdDrawMeshTasksIndirectEXT"));
+  if (vk.CmdDrawMeshTasksIndirectEXT != nullptr) return {};
+  return invalid("OptionalFeatures::meshPath is set, but the device was made without VK_EXT_mesh_shader");
 }
 
 Status Context::readLimits() {
@@ -158,6 +180,7 @@ Status Context::readLimits() {
   vk.GetPhysicalDeviceProperties2(options.physicalDevice, &all);
   const VkPhysicalDeviceLimits& limits = all.properties.limits;
   maxBufferBytes = std::min({vulkan13.maxBufferSize, vulkan11.maxMemoryAllocationSize, kLargestBufferBytes});
+  subgroupSize = vulkan11.subgroupSize;
   maxDrawIndex = options.features.fullDrawIndices ? limits.maxDrawIndexedIndexValue : kGuaranteedDrawIndex;
 
   uint32_t count = 0;

@@ -16,7 +16,8 @@ namespace vgeo {
 
 // clang-format off
 #define VGEO_INSTANCE_FUNCTIONS(X) \
-  X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties) \
+  X(EnumerateDeviceExtensionProperties) X(GetDeviceProcAddr) \
+  X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties) \
   X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties)
 
 #define VGEO_DEVICE_FUNCTIONS(X) \
@@ -36,6 +37,7 @@ struct Functions {
   VGEO_INSTANCE_FUNCTIONS(VGEO_DECLARE)
   VGEO_DEVICE_FUNCTIONS(VGEO_DECLARE)
 #undef VGEO_DECLARE
+  PFN_vkCmdDrawMeshTasksIndirectEXT CmdDrawMeshTasksIndirectEXT = nullptr;  ///< With OptionalFeatures::meshPath.
 };
 
 Status checked(VkResult result, const char* call);
@@ -128,6 +130,7 @@ class Context {
   Functions vk;
   uint64_t maxBufferBytes = 0;
   uint32_t maxDrawIndex = 0;
+  uint32_t subgroupSize = 0;
   double msPerTick = 0;  ///< 0 if the queue has no timestamps.
   uint64_t tickMask = 0;
 

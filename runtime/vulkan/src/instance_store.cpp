@@ -1,6 +1,7 @@
 #include "instance_store.h"
 
 #include <vgeo/asset_cut.h>
+#include <vgeo/memory_check.h>
 
 #include <algorithm>
 #include <cmath>
@@ -119,6 +120,10 @@ void InstanceStore::relocate(uint32_t index, uint32_t first) {
 
 uint32_t InstanceStore::addSlot(const LoadedAsset& loaded, uint32_t placement, const InstanceOptions& options) {
   const uint32_t mesh = placement == kNone ? options.mesh : loaded.reader->asset().placements[placement].mesh;
+  const Asset& tables = (mesh == kNone ? *loaded.reader->assembly() : *loaded.reader).asset();
+  const Level& root = tables.levels[tables.meshes[mesh == kNone ? 0 : mesh].levels.end() - 1];
+  roots_.clusters += root.clusters.count;
+  roots_.triangles += static_cast<uint32_t>(root.triangles);
   const uint32_t index = takeSlot();
   Slot& slot = slots_[index];
   slot = {.gpu = {.mesh = mesh == kNone ? assets_.assemblyOf(loaded).meshAddress(0) : loaded.meshAddress(mesh),
@@ -127,9 +132,25 @@ uint32_t InstanceStore::addSlot(const LoadedAsset& loaded, uint32_t placement, c
                   .placement = placement},
           .asset = loaded.id,
           .mesh = mesh,
+          .rootClusters = root.clusters.count,
+          .rootTriangles = static_cast<uint32_t>(root.triangles),
           .generation = slot.generation,
           .mask = options.mask};
   return index;
+}
+
+Status InstanceStore::makeRoomFor(size_t newSlots) {
+  // Asking costs more than placing does, so it asks for many at a time.
+  constexpr size_t kSlotsAtATime = 4096;
+  // A slot, its place in a cell, and its record on the way to the GPU, each in a list that may just have doubled.
+  constexpr size_t kBytesPerNewSlot = sizeof(Slot) + 2 * (sizeof(CellMap::Member) + sizeof(VgeoInstance));
+  // For the lists that hold every slot's number, when they move.
+  constexpr size_t kBytesPerOldSlot = 4 * sizeof(uint32_t);
+  const size_t needed = slots_.size() + newSlots - std::min(newSlots, unused_.size());
+  if (needed <= slotsWithRoom_) return {};
+  VGEO_TRY(checkMemory((newSlots + kSlotsAtATime) * kBytesPerNewSlot + slots_.size() * kBytesPerOldSlot, "place"));
+  slotsWithRoom_ = needed + kSlotsAtATime;
+  return {};
 }
 
 Result<InstanceId> InstanceStore::place(AssetId assetId, const Transform& transform, const InstanceOptions& options) {
@@ -142,6 +163,8 @@ Result<InstanceId> InstanceStore::place(AssetId assetId, const Transform& transf
   if (slots_.size() + slotCount > context_.maxBufferBytes / sizeof(VgeoInstance) + unused_.size()) {
     return Error{ErrorCode::OutOfMemory, "place: the device's largest buffer holds no more instances"};
   }
+
+  VGEO_TRY(makeRoomFor(slotCount));
 
   const uint32_t first = addSlot(*loaded, whole && !assembled ? 0 : kNone, options);
   Slot& instance = slots_[first];
@@ -238,6 +261,8 @@ void InstanceStore::remove(InstanceId id) {
     Slot& slot = edit(index);
     slot.gpu.mask = 0;
     ++slot.generation;
+    roots_.clusters -= slot.rootClusters;
+    roots_.triangles -= slot.rootTriangles;
     cells_.erase(slot.member.key);
     removed_.push_back(index);
   });
@@ -261,9 +286,9 @@ void InstanceStore::refreshAllOf(AssetId asset, uint32_t mesh) {
 }
 
 Status InstanceStore::update(VkCommandBuffer cmd, Uploader& uploader) {
+  VGEO_TRY(checkMemory(2 * edited_.size() * sizeof(VgeoInstance), "beginFrame"));
   VGEO_TRY(growBuffer(context_, instanceBuffer_, slots_.size() * sizeof(VgeoInstance), cmd));
   VGEO_TRY(growBuffer(context_, cellBuffer_, cells_.cellCount() * sizeof(VgeoCell), cmd));
-  VGEO_TRY(growBuffer(context_, visibleCellBuffer_, cells_.cellCount() * sizeof(uint32_t)));
   for (const uint32_t index : std::exchange(edited_, {})) {
     Slot& slot = slots_[index];
     slot.edited = false;
@@ -285,7 +310,6 @@ Status InstanceStore::update(VkCommandBuffer cmd, Uploader& uploader) {
 void InstanceStore::describe(VgeoView& view) const {
   view.instances = instanceBuffer_.address;
   view.cells = cellBuffer_.address;
-  view.visibleCells = visibleCellBuffer_.address;
   view.cellCount = uploadedCells_;
 }
 

@@ -4,6 +4,7 @@
 
 #include "asset_store.h"
 #include "cell_map.h"
+#include "view_capacity.h"
 
 namespace vgeo {
 
@@ -28,6 +29,8 @@ class InstanceStore {
 
   /// Of placed meshes, up to the most that the type holds.
   [[nodiscard]] uint32_t count() const { return static_cast<uint32_t>(std::min<uint64_t>(placedMeshes_, UINT32_MAX)); }
+  /// Of all slots, hidden ones too.
+  [[nodiscard]] CutSize roots() const { return roots_; }
   /// These describe the GPU's copy, as of the last update.
   void describe(VgeoView& view) const;
 
@@ -37,6 +40,8 @@ class InstanceStore {
     CellMap::Member member;
     AssetId asset;
     uint32_t mesh = 0;  ///< kNone for the asset's assembly.
+    uint32_t rootClusters = 0;
+    uint32_t rootTriangles = 0;
     uint32_t generation = 0;
     uint32_t mask = 0;
     bool hidden = false;
@@ -58,6 +63,7 @@ class InstanceStore {
   [[nodiscard]] const VgeoMesh& meshOf(const Slot& slot) const;
   template <class Visit>
   void forEachSlot(uint32_t first, const Visit& visit);
+  Status makeRoomFor(size_t newSlots);
   uint32_t takeSlot();
   /// For a placement, or with kNone for InstanceOptions::mesh, or if that is kNone too for the assembly.
   uint32_t addSlot(const LoadedAsset& loaded, uint32_t placement, const InstanceOptions& options);
@@ -77,11 +83,12 @@ class InstanceStore {
   std::vector<uint32_t> edited_;
   std::vector<std::vector<uint32_t>> firstSlots_;  ///< By AssetId::index.
   uint64_t placedMeshes_ = 0;
+  CutSize roots_;
+  size_t slotsWithRoom_ = 0;  ///< The CPU had memory for this many.
   CellMap cells_;
   uint32_t uploadedCells_ = 0;
   Buffer instanceBuffer_;
   Buffer cellBuffer_;
-  Buffer visibleCellBuffer_;
 };
 
 }  // namespace vgeo

@@ -124,7 +124,7 @@ Status Uploader::record(VkCommandBuffer cmd, const Pipelines& pipelines) {
     VGEO_TRY(patches);
     VGEO_TRY(words);
     const auto count = static_cast<uint32_t>(batch.patches.size());
-    pipelines.bind(cmd, Pass::Patch, {patches->address, words->address, count});
+    pipelines.bind(cmd, Pass::Patch, {{patches->address, words->address}, count});
     const uint32_t groups = divideUp(count, VGEO_PASS_THREADS / VGEO_PATCH_LANES);
     context_.vk.CmdDispatch(cmd, std::min(groups, VGEO_MAX_PASS_GROUPS), 1, 1);
   }

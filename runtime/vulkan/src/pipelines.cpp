@@ -1,5 +1,7 @@
 #include "pipelines.h"
 
+#include <algorithm>
+
 #include "spirv.h"
 
 namespace vgeo {
@@ -7,9 +9,9 @@ namespace {
 
 /// In the order of Pass.
 constexpr std::array<std::span<const uint32_t>, static_cast<size_t>(Pass::Count)> kPassShaders{
-    spirv::kBegin,   spirv::kCells,  spirv::kInstances, spirv::kParts,     spirv::kTree,      spirv::kClusters,
-    spirv::kCheck,   spirv::kPrefix, spirv::kSort,      spirv::kExpand,    spirv::kOccluders, spirv::kHostDepth,
-    spirv::kPyramid, spirv::kPatch,  spirv::kFeedback,  spirv::kPlacements};
+    spirv::kBegin,     spirv::kCells,   spirv::kInstances, spirv::kParts,    spirv::kTree,      spirv::kClusters,
+    spirv::kCheck,     spirv::kPrefix,  spirv::kSort,      spirv::kExpand,   spirv::kOccluders, spirv::kFirstPhase,
+    spirv::kHostDepth, spirv::kPyramid, spirv::kPatch,     spirv::kFeedback, spirv::kPlacements};
 
 constexpr uint32_t kPassArgumentBytes = offsetof(PassArguments, argument) + sizeof(uint32_t);
 
@@ -79,11 +81,14 @@ Result<Owned<VkPipeline>> Pipelines::makeCompute(std::span<const uint32_t> spirv
 }
 
 Result<Pipelines::RasterPipelines> Pipelines::makeRaster(const RasterShader& shader) const {
-  constexpr std::array<VkSpecializationMapEntry, 2> kEntries{{{0, 0, sizeof(VkBool32)}, {1, 4, sizeof(VkBool32)}}};
+  // A shader that doesn't pack has no constants 2 and 3.
+  constexpr std::array<VkSpecializationMapEntry, 4> kEntries{{{0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}}};
+  const uint32_t threads = std::clamp(context_.subgroupSize, VGEO_FEWEST_RASTER_THREADS, VGEO_MOST_RASTER_THREADS);
   RasterPipelines made{.layout = shader.layout};
   for (const RasterStep step : {RasterStep{false, false}, {true, false}, {false, true}, {true, true}}) {
     if (!step.depthOnly && !context_.options.features.computePath) continue;
-    const std::array<VkBool32, 2> values{step.tiles ? VK_TRUE : VK_FALSE, step.depthOnly ? VK_TRUE : VK_FALSE};
+    const std::array<uint32_t, 4> values{step.tiles ? VK_TRUE : VK_FALSE, step.depthOnly ? VK_TRUE : VK_FALSE, threads,
+                                         threads};
     const VkSpecializationInfo constants{kEntries.size(), kEntries.data(), sizeof(values), values.data()};
     VGEO_TRY(keep(makeCompute(shader.spirv, shader.layout, &constants), made.steps[indexOf(step)]));
   }

@@ -20,6 +20,7 @@ enum class Pass {
   Sort,
   Expand,
   Occluders,
+  FirstPhase,
   HostDepth,
   Pyramid,
   Patch,
@@ -28,10 +29,9 @@ enum class Pass {
   Count,
 };
 
-/// The push constants of every pass. Most take a view and its state.
+/// The push constants of every pass. Most take the views of a batch.
 struct PassArguments {
-  VkDeviceAddress first = 0;
-  VkDeviceAddress second = 0;
+  std::array<VkDeviceAddress, VGEO_BATCH_VIEWS> addresses{};
   uint32_t argument = 0;
 };
 

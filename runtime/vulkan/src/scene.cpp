@@ -37,12 +37,19 @@ struct Scene::State {
     uint32_t generation = 0;
   };
 
+  /// The last frame of a frame slot that reached endFrame.
+  struct EndedFrame {
+    uint64_t frame = 0;
+    uint32_t stamp = kNone;
+  };
+
   explicit State(Streamer streamer) : assets(context, std::move(streamer)) {}
 
   Status open(const SceneOptions& options) {
     VGEO_TRY(context.open(options));
     VGEO_TRY(pipelines.build());
-    VGEO_TRY(assets.allocatePool());
+    VGEO_TRY(assets.openPool());
+    VGEO_TRY(timeline.open());
     uploader.emplace(context);
     VGEO_TRY(keep(context.makeBuffer(kWantListBytes, MemoryKind::Device), wants));
     endedFrames.resize(options.framesInFlight);
@@ -64,12 +71,12 @@ struct Scene::State {
   void collectUpTo(uint64_t last) {
     while (collectedFrame < last) {
       const uint64_t slot = ++collectedFrame % endedFrames.size();
-      if (endedFrames[slot] != collectedFrame) continue;
+      if (endedFrames[slot].frame != collectedFrame) continue;
       const auto* list = static_cast<const std::byte*>(wantsReadback.mapped) + slot * kWantListBytes;
       assets.want(*reinterpret_cast<const VgeoWantCounts*>(list),
                   {reinterpret_cast<const VgeoWant*>(list + sizeof(VgeoWantCounts)), VGEO_MAX_WANTS});
       for (const ViewSlot& view : views) {
-        if (view.view) view.view->collect(collectedFrame);
+        if (view.view) view.view->collect(collectedFrame, timeline, endedFrames[slot].stamp, lastBusyFrame);
       }
     }
   }
@@ -83,28 +90,49 @@ struct Scene::State {
     VGEO_TRY(uploader->record(cmd, pipelines));
     context.barrier(cmd, kTransferAndCompute, kEverything);
     treePasses = assets.treePasses();
+    const StreamingStats streaming = assets.streamer().stats();
+    if (!streaming.settled) lastBusyFrame = context.frame();
+    facts = {instances.roots(), streaming.residentBytes > streaming.rootBytes, streaming.loadingAssets != 0};
+    return {};
+  }
+
+  void noteAddition() { lastAdditionFrame = context.frame() + 1; }
+
+  ViewPasses passes(VkCommandBuffer cmd) { return {context, pipelines, timeline, treePasses, cmd}; }
+
+  /// Adds a view to those of a call that follows select.
+  Status addSelected(const std::string& call, ViewId id, std::vector<ViewState*>& list) const {
+    ViewState* view = findSelected(id);
+    if (view == nullptr) return invalid(call + ": the view has not been selected in this frame");
+    if (std::ranges::count(list, view) != 0) return invalid(call + ": a view is named twice");
+    list.push_back(view);
     return {};
   }
 
   /// Copies the start of one of a view's lists for the host to read.
   void copyList(VkCommandBuffer cmd, const ViewState& view, VkDeviceAddress list, VkBuffer target,
                 uint64_t bytes) const {
-    const VkBufferCopy region{.srcOffset = list - view.lists().address, .size = bytes};
+    const Buffer& lists = view.buffers().lists();
+    const VkBufferCopy region{.srcOffset = list - lists.address, .size = bytes};
     context.barrier(cmd, kEverything, kTransferAndCompute);
-    context.vk.CmdCopyBuffer(cmd, view.lists().handle, target, 1, &region);
+    context.vk.CmdCopyBuffer(cmd, lists.handle, target, 1, &region);
     context.barrier(cmd, kTransferAndCompute, kHostRead);
   }
 
   Context context;
   Pipelines pipelines{context};
+  Timeline timeline{context};
   AssetStore assets;
   InstanceStore instances{context, assets};
   std::optional<Uploader> uploader;
   std::vector<ViewSlot> views;
   Buffer wants;
   Buffer wantsReadback;
-  std::vector<uint64_t> endedFrames;  ///< For each frame slot, the last frame that reached endFrame.
+  std::vector<EndedFrame> endedFrames;
   uint64_t collectedFrame = 0;
+  uint64_t lastBusyFrame = 0;      ///< In which streaming changed or waited for anything.
+  uint64_t lastAdditionFrame = 0;  ///< The first frame that has all that was loaded and placed.
+  SceneFacts facts;
   TreePasses treePasses;
   bool recording = false;
   Status health;
@@ -137,14 +165,17 @@ Result<AssetId> Scene::load(const std::filesystem::path& path) {
 
 Result<AssetId> Scene::load(std::shared_ptr<ByteSource> source) {
   if (!source) return invalid("load: the source is null");
+  state_->noteAddition();
   return state_->assets.load(std::move(source));
 }
 
 AssetId Scene::loadAsync(const std::filesystem::path& path) {
+  state_->noteAddition();
   return state_->assets.loadAsync([path] { return openFileSource(path); });
 }
 
 AssetId Scene::loadAsync(std::shared_ptr<ByteSource> source) {
+  state_->noteAddition();
   return state_->assets.loadAsync([source = std::move(source)]() -> Result<std::shared_ptr<ByteSource>> {
     if (!source) return invalid("loadAsync: the source is null");
     return source;
@@ -174,6 +205,7 @@ Status Scene::setDrawDistance(AssetId asset, uint32_t mesh, float metres) {
 }
 
 Result<InstanceId> Scene::place(AssetId asset, const Transform& transform, const InstanceOptions& options) {
+  state_->noteAddition();
   return state_->instances.place(asset, transform, options);
 }
 
@@ -197,8 +229,8 @@ void Scene::remove(InstanceId instance) { state_->instances.remove(instance); }
 Result<ViewId> Scene::addView(const ViewOptions& options) {
   std::vector<State::ViewSlot>& views = state_->views;
   const auto index = static_cast<uint32_t>(std::ranges::find(views, nullptr, &State::ViewSlot::view) - views.begin());
-  auto view = std::make_shared<ViewState>(state_->context, index);
-  VGEO_TRY(view->open(options, state_->pipelines.hostDepthLayout()));
+  auto view = std::make_shared<ViewState>(state_->context, options, index);
+  VGEO_TRY(view->open(state_->pipelines.hostDepthLayout()));
   if (index == views.size()) views.emplace_back();
   views[index].view = std::move(view);
   return ViewId{index, views[index].generation};
@@ -213,7 +245,7 @@ void Scene::removeView(ViewId view) {
 
 VkDeviceAddress Scene::address(ViewId view) const {
   const ViewState* found = state_->find(view);
-  return found != nullptr ? found->lists().address : 0;
+  return found != nullptr ? found->buffers().header().address : 0;
 }
 
 Status Scene::setRasterShader(uint32_t bucket, const RasterShader& shader) {
@@ -228,48 +260,94 @@ Status Scene::beginFrame(VkCommandBuffer cmd) {
   VGEO_TRY(s.health);
   if (s.recording) return invalid("beginFrame: the frame before it has had no endFrame");
   s.context.beginFrame();
+  s.timeline.beginFrame();
   s.collectUpTo(s.context.frame() - std::min<uint64_t>(s.context.frame(), s.context.options.framesInFlight));
   s.health = s.upload(cmd);
   s.recording = static_cast<bool>(s.health);
   return s.health;
 }
 
-Status Scene::select(VkCommandBuffer cmd, ViewId viewId, const Selection& selection) {
+Status Scene::select(VkCommandBuffer cmd, ViewId view, const Selection& selection) {
+  return selectViews(cmd, std::array{ViewSelection{view, selection}});
+}
+
+Status Scene::selectViews(VkCommandBuffer cmd, std::span<const ViewSelection> views) {
   State& s = *state_;
-  ViewState* view = s.find(viewId);
-  if (view == nullptr) return invalid("select: there is no such view");
-  if (!s.recording) return invalid("select: call it between beginFrame and endFrame");
-  if (view->isSelected()) return invalid("select: the view was selected in this frame already; add another");
-  Result<VgeoView> described = describeCameras(selection);
-  VGEO_TRY(described);
-  s.instances.describe(*described);
-  described->wants = s.wants.address;
-  VGEO_TRY(view->prepare(selection, *described));
-  ViewPasses(s.context, s.pipelines, *view, cmd).select(selection.hostDepth, s.treePasses);
+  std::vector<ViewState*> list;
+  for (const auto& [id, selection] : views) {
+    ViewState* view = s.find(id);
+    if (view == nullptr) return invalid("select: there is no such view");
+    if (!s.recording) return invalid("select: call it between beginFrame and endFrame");
+    if (view->isSelected() || std::ranges::count(list, view) != 0) {
+      return invalid("select: the view was selected in this frame already; add another");
+    }
+    Result<VgeoView> described = describeCameras(selection);
+    VGEO_TRY(described);
+    s.instances.describe(*described);
+    described->wants = s.wants.address;
+    VGEO_TRY(view->prepare(selection, s.facts, *described));
+    list.push_back(view);
+  }
+  for (size_t i = 0; i < list.size(); ++i) list[i]->begin(views[i].selection, s.facts);
+  if (!list.empty()) s.passes(cmd).select(list);
   return {};
 }
 
 void Scene::draw(VkCommandBuffer cmd, ViewId viewId, uint32_t bucket, Variant variant) const {
   const ViewState* view = state_->findSelected(viewId);
-  if (view == nullptr || view->options().path != Path::Draw || bucket >= state_->context.options.bucketCount) return;
-  recordDraw(state_->context, *view, cmd, bucket, variant);
+  if (view == nullptr || !isDrawn(view->path()) || bucket >= state_->context.options.bucketCount) return;
+  recordDraw(state_->context, *view, cmd, Phase::First, bucket, variant);
 }
 
-Status Scene::rasterise(VkCommandBuffer cmd, ViewId viewId) {
-  ViewState* view = state_->findSelected(viewId);
-  if (view == nullptr) return invalid("rasterise: the view has not been selected in this frame");
-  if (view->options().path == Path::Draw) return invalid("rasterise: the view is on Path::Draw");
-  if (view->isMarked(Moment::RasterEnd)) return invalid("rasterise: the view was rasterised in this frame already");
-  ViewPasses(state_->context, state_->pipelines, *view, cmd).rasterise();
+Status Scene::selectRest(VkCommandBuffer cmd, ViewId view, const HostDepth& depth) {
+  return selectRestOfViews(cmd, std::array{ViewDepth{view, depth}});
+}
+
+Status Scene::selectRestOfViews(VkCommandBuffer cmd, std::span<const ViewDepth> views) {
+  std::vector<ViewState*> list;
+  std::vector<HostDepth> depths;
+  for (const auto& [id, depth] : views) {
+    VGEO_TRY(state_->addSelected("selectRest", id, list));
+    const ViewState& view = *list.back();
+    if (!isDrawn(view.path())) return invalid("selectRest: the view is not on Path::Draw or Path::Mesh");
+    if (depth.view == VK_NULL_HANDLE) return invalid("selectRest: it needs the depth that the first phase drew");
+    if (!view.has(VGEO_VIEW_TWO_PHASES)) {
+      list.pop_back();
+      continue;
+    }
+    if (view.isWhole()) return invalid("selectRest: the view has had its second phase in this frame already");
+    depths.push_back(depth);
+  }
+  if (!list.empty()) state_->passes(cmd).selectRest(list, depths);
+  return {};
+}
+
+void Scene::drawRest(VkCommandBuffer cmd, ViewId viewId, uint32_t bucket, Variant variant) const {
+  const ViewState* view = state_->findSelected(viewId);
+  if (view == nullptr || !isDrawn(view->path()) || bucket >= state_->context.options.bucketCount) return;
+  if (view->has(VGEO_VIEW_TWO_PHASES) && view->isWhole())
+    recordDraw(state_->context, *view, cmd, Phase::Second, bucket, variant);
+}
+
+Status Scene::rasterise(VkCommandBuffer cmd, ViewId view) { return rasteriseViews(cmd, std::span(&view, 1)); }
+
+Status Scene::rasteriseViews(VkCommandBuffer cmd, std::span<const ViewId> views) {
+  std::vector<ViewState*> list;
+  for (const ViewId id : views) {
+    VGEO_TRY(state_->addSelected("rasterise", id, list));
+    if (!isRasterised(list.back()->path())) return invalid("rasterise: the view is not on a compute path");
+    if (list.back()->wasRasterised()) return invalid("rasterise: the view was rasterised in this frame already");
+  }
+  if (!list.empty()) state_->passes(cmd).rasterise(list);
   return {};
 }
 
 Status Scene::exportDepth(VkCommandBuffer cmd, ViewId viewId, VkImageView depth, VkFormat format) {
   const ViewState* view = state_->findSelected(viewId);
-  if (view == nullptr || !view->isMarked(Moment::RasterEnd)) {
+  if (view == nullptr || !view->wasRasterised()) {
     return invalid("exportDepth: the view has not been rasterised in this frame");
   }
-  VGEO_TRY(state_->pipelines.bindDepthExport(cmd, format, view->lists().address));
+  VGEO_TRY(state_->pipelines.bindDepthExport(cmd, format, view->buffers().header().address));
   recordDepthExport(state_->context, *view, cmd, depth);
   return {};
 }
@@ -277,20 +355,17 @@ Status Scene::exportDepth(VkCommandBuffer cmd, ViewId viewId, VkImageView depth,
 void Scene::endFrame(VkCommandBuffer cmd) {
   State& s = *state_;
   if (!std::exchange(s.recording, false)) return;
-  for (const State::ViewSlot& slot : s.views) {
-    if (slot.view && slot.view->isSelected()) slot.view->mark(cmd, Moment::FrameEnd);
-  }
+  s.endedFrames[s.context.frameSlot()] = {s.context.frame(), s.timeline.stamp(cmd)};
   // Every select ends with a barrier, so the wants are whole.
   const VkBufferCopy counts{0, s.context.frameSlot() * kWantListBytes, sizeof(VgeoWantCounts)};
   s.pipelines.bind(
       cmd, Pass::Feedback,
-      {s.wants.address, s.wantsReadback.address + counts.dstOffset, static_cast<uint32_t>(s.context.frame())});
+      {{s.wants.address, s.wantsReadback.address + counts.dstOffset}, static_cast<uint32_t>(s.context.frame())});
   s.context.vk.CmdDispatch(cmd, kFeedbackGroups, 1, 1);
   // Counted in the device's own memory, where atomics are quick.
   s.context.barrier(cmd, kCompute, kTransferAndCompute);
   s.context.vk.CmdCopyBuffer(cmd, s.wants.handle, s.wantsReadback.handle, 1, &counts);
   s.context.barrier(cmd, kTransferAndCompute, kHostRead);
-  s.endedFrames[s.context.frameSlot()] = s.context.frame();
 }
 
 ViewStats Scene::stats(ViewId view) const {
@@ -300,6 +375,11 @@ ViewStats Scene::stats(ViewId view) const {
 
 SceneStats Scene::stats() const {
   return {state_->assets.streamer().stats(), state_->instances.count(), state_->context.allocatedBytes()};
+}
+
+bool Scene::hasSettled(ViewId view) const {
+  const ViewState* found = state_->find(view);
+  return found != nullptr && found->hasSettledSince(state_->lastAdditionFrame);
 }
 
 std::vector<Error> Scene::takeErrors() { return state_->assets.takeErrors(); }
@@ -313,15 +393,15 @@ void Scene::copyCut(VkCommandBuffer cmd, ViewId viewId, VkBuffer target, uint32_
   const ViewState* view = state_->findSelected(viewId);
   if (view == nullptr || count == 0) return;
   state_->copyList(cmd, *view, view->view().visible, target,
-                   std::min(count, view->options().maxClusters) * sizeof(VgeoVisible));
+                   std::min(count, view->view().maxClusters) * sizeof(VgeoVisible));
 }
 
 void Scene::copyPlacements(VkCommandBuffer cmd, ViewId viewId, VkBuffer target, uint32_t count) const {
   ViewState* view = state_->findSelected(viewId);
   if (view == nullptr || count == 0) return;
-  ViewPasses(state_->context, state_->pipelines, *view, cmd).listPlacements();
-  state_->copyList(cmd, *view, view->view().selected, target,
-                   std::min(count, view->options().maxClusters) * sizeof(ClusterPlacement));
+  state_->passes(cmd).listPlacements(*view);
+  state_->copyList(cmd, *view, view->view().candidates, target,
+                   std::min(count, view->view().maxClusters) * sizeof(ClusterPlacement));
 }
 
 }  // namespace vgeo

@@ -39,6 +39,9 @@ inline constexpr uint32_t kExpand[] =
 inline constexpr uint32_t kOccluders[] =
 #include "shaders/occluders.comp.inc"
 ;
+inline constexpr uint32_t kFirstPhase[] =
+#include "shaders/first_phase.comp.inc"
+;
 inline constexpr uint32_t kHostDepth[] =
 #include "shaders/host_depth.comp.inc"
 ;

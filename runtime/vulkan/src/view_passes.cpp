@@ -5,167 +5,234 @@
 namespace vgeo {
 namespace {
 
-constexpr uint64_t listOffset(uint32_t list) { return offsetof(VgeoState, lists) + list * sizeof(VgeoList); }
-
 // The pixels that a workgroup covers in host_depth.comp and pyramid.comp.
 constexpr uint32_t kHostDepthWidth = 16;
 constexpr uint32_t kHostDepthHeight = 8;
 constexpr uint32_t kPyramidTile = 1 << VGEO_PYRAMID_LEVELS_PER_PASS;
+constexpr uint32_t kPlacementGroups = 64;
+
+VkDeviceAddress addressOf(const ViewState& view) { return view.buffers().header().address; }
+bool hasOcclusion(const ViewState* view) { return view->has(VGEO_VIEW_OCCLUSION); }
+
+std::vector<ViewState*> those(ViewPasses::Views views, bool (*test)(const ViewState*)) {
+  std::vector<ViewState*> kept;
+  std::ranges::copy_if(views, std::back_inserter(kept), test);
+  return kept;
+}
 
 }  // namespace
 
+void ViewPasses::forEachBatch(Views views, void (ViewPasses::*record)()) {
+  for (size_t first = 0; first < views.size(); first += VGEO_BATCH_VIEWS) {
+    batch_ = views.subspan(first, std::min<size_t>(views.size() - first, VGEO_BATCH_VIEWS));
+    (this->*record)();
+  }
+}
+
 void ViewPasses::bind(Pass pass, uint32_t argument) const {
-  const VkDeviceAddress address = view_.lists().address;
-  pipelines_.bind(cmd_, pass, {address, address + ViewState::kStateOffset, argument});
+  PassArguments arguments{.argument = argument};
+  std::ranges::transform(batch_, arguments.addresses.begin(), [](const ViewState* view) { return addressOf(*view); });
+  pipelines_.bind(cmd_, pass, arguments);
 }
 
-void ViewPasses::runOver(Pass pass, uint64_t list, uint32_t argument) const {
+void ViewPasses::runOver(Pass pass, uint32_t dispatch, uint32_t argument) const {
   bind(pass, argument);
-  vk_.CmdDispatchIndirect(cmd_, view_.lists().handle, ViewState::kStateOffset + list);
+  vk_.CmdDispatchIndirect(cmd_, batch_[0]->buffers().header().handle,
+                          ViewBuffers::kStateOffset + offsetof(VgeoState, dispatches) + dispatch * sizeof(VgeoList));
   wait();
 }
 
-void ViewPasses::runOnce(Pass pass, uint32_t argument) const {
+void ViewPasses::start(Pass pass, uint32_t argument, uint32_t groupsX, uint32_t groupsY) const {
   bind(pass, argument);
-  vk_.CmdDispatch(cmd_, 1, 1, 1);
-  wait();
+  vk_.CmdDispatch(cmd_, groupsX, groupsY, static_cast<uint32_t>(batch_.size()));
 }
 
-void ViewPasses::runRaster(uint32_t bucket, RasterStep step) const {
+uint32_t ViewPasses::largest(uint32_t VgeoView::* field) const {
+  uint32_t most = 0;
+  for (const ViewState* view : batch_) most = std::max(most, view->view().*field);
+  return most;
+}
+
+void ViewPasses::startRaster(const ViewState& view, uint32_t bucket, RasterStep step) const {
   const uint64_t job =
-      ViewState::kStateOffset +
+      ViewBuffers::kStateOffset +
       (bucket == kNone ? offsetof(VgeoState, occluderJob) : offsetof(VgeoState, jobs) + bucket * sizeof(VgeoRasterJob));
-  const Buffer& lists = view_.lists();
-  pipelines_.bindRaster(cmd_, bucket, step, lists.address, lists.address + job);
-  vk_.CmdDispatchIndirect(cmd_, lists.handle,
+  pipelines_.bindRaster(cmd_, bucket, step, addressOf(view), addressOf(view) + job);
+  vk_.CmdDispatchIndirect(cmd_, view.buffers().header().handle,
                           job + (step.tiles ? offsetof(VgeoRasterJob, tiles) : offsetof(VgeoRasterJob, clusters)));
 }
 
-void ViewPasses::start(bool hostDepth) {
-  const VgeoView& view = view_.view();
-  context_.barrier(cmd_, kEverything, kTransferAndCompute);
-  view_.resetTimers(cmd_);
-  view_.mark(cmd_, Moment::Start);
-  vk_.CmdUpdateBuffer(cmd_, view_.lists().handle, 0, sizeof(view), &view);
-  if (view_.isFirstFrame())
-    vk_.CmdFillBuffer(cmd_, view_.lists().handle, ViewState::kStateOffset, sizeof(VgeoState), 0);
-  if ((view.flags & VGEO_VIEW_OCCLUSION) != 0 && !hostDepth) {
-    vk_.CmdFillBuffer(cmd_, view_.pixels().handle, view_.pixelBytes(), view.pyramidOffsets[1] * sizeof(uint32_t), 0);
-  }
-  context_.barrier(cmd_, kTransferAndCompute, kCompute);
-  runOnce(Pass::Begin, view_.hasLastCut() ? 1 : 0);
+void ViewPasses::countTime(Views views, double PassTimes::* pass) {
+  const uint32_t from = std::exchange(lastStamp_, timeline_.stamp(cmd_));
+  for (ViewState* view : views) view->addTime({pass, from, lastStamp_});
 }
 
-void ViewPasses::seedPyramid(const HostDepth& hostDepth) {
-  const VkDescriptorSet set = view_.bindHostDepth(hostDepth);
+void ViewPasses::upload(const ViewState& view) {
+  const VgeoView& described = view.view();
+  const auto fill = [&](const Buffer& buffer, VkDeviceAddress address, uint64_t words, uint32_t value) {
+    vk_.CmdFillBuffer(cmd_, buffer.handle, address - buffer.address, words * sizeof(uint32_t), value);
+  };
+  const ViewBuffers& buffers = view.buffers();
+  vk_.CmdUpdateBuffer(cmd_, buffers.header().handle, 0, sizeof(described), &described);
+  if (view.isFirstFrame())
+    vk_.CmdFillBuffer(cmd_, buffers.header().handle, ViewBuffers::kStateOffset, sizeof(VgeoState), 0);
+  if (isRasterised(view.path())) {
+    fill(buffers.pixels(), described.pixels, (described.pyramid - described.pixels) / sizeof(uint32_t), 0);
+  }
+  if (view.hasFirstPhase()) {
+    fill(buffers.lists(), described.drawnTable, described.drawnMask + 1, kNone);
+  } else if (view.has(VGEO_VIEW_OCCLUSION) && !view.has(VGEO_VIEW_HOST_DEPTH)) {
+    fill(buffers.pixels(), described.pyramid, described.pyramidOffsets[1], 0);
+  }
+}
+
+void ViewPasses::seedPyramid(const ViewState& view, const HostDepth& depth) {
+  const VkDescriptorSet set = view.bindHostDepth(depth);
   vk_.CmdBindDescriptorSets(cmd_, VK_PIPELINE_BIND_POINT_COMPUTE, pipelines_.layout(), 0, 1, &set, 0, nullptr);
-  bind(Pass::HostDepth);
-  vk_.CmdDispatch(cmd_, divideUp(view_.view().width, kHostDepthWidth), divideUp(view_.view().height, kHostDepthHeight),
+  pipelines_.bind(cmd_, Pass::HostDepth, {{addressOf(view)}});
+  vk_.CmdDispatch(cmd_, divideUp(view.view().width, kHostDepthWidth), divideUp(view.view().height, kHostDepthHeight),
                   1);
 }
 
-void ViewPasses::buildPyramid() {
-  runOver(Pass::Occluders, offsetof(VgeoState, sortPass));
+void ViewPasses::redrawOccluders() {
+  runOver(Pass::Occluders, VGEO_DISPATCH_LAST_CUT);
   for (const bool tiles : {false, true}) {
-    runRaster(kNone, {.tiles = tiles, .depthOnly = true});
+    for (const ViewState* view : batch_) {
+      if (hasOcclusion(view)) startRaster(*view, kNone, {.tiles = tiles, .depthOnly = true});
+    }
     wait();
   }
+}
+
+void ViewPasses::buildPyramid() {
   for (uint32_t level = 0; level + 1 < VGEO_PYRAMID_LEVELS; level += VGEO_PYRAMID_LEVELS_PER_PASS) {
     const uint32_t tilePx = kPyramidTile << level;
-    bind(Pass::Pyramid, level);
-    vk_.CmdDispatch(cmd_, divideUp(view_.view().width, tilePx), divideUp(view_.view().height, tilePx), 1);
+    start(Pass::Pyramid, level, divideUp(largest(&VgeoView::width), tilePx),
+          divideUp(largest(&VgeoView::height), tilePx));
     wait();
   }
+  countTime(batch_, &PassTimes::occluders);
 }
 
-void ViewPasses::descend(uint32_t round, uint32_t treePasses) {
+void ViewPasses::descend(uint32_t attempt, uint32_t round, uint32_t treePasses) {
   const uint32_t first = round * VGEO_ROUND_LISTS;
   for (uint32_t pass = first; pass < first + treePasses; ++pass) {
-    runOver(Pass::Tree, listOffset(VGEO_LIST_NODES + pass), pass);
+    runOver(Pass::Tree, attempt * VGEO_LIST_COUNT + VGEO_LIST_NODES + pass, pass);
   }
-  runOver(Pass::Clusters, listOffset(VGEO_LIST_CANDIDATES + first), first);
+  runOver(Pass::Clusters, attempt * VGEO_LIST_COUNT + VGEO_LIST_CANDIDATES + first, first);
 }
 
-void ViewPasses::tryCut(TreePasses treePasses) {
-  runOver(Pass::Instances, listOffset(VGEO_LIST_CELLS));
-  descend(0, treePasses.slots);
-  if (treePasses.parts != 0) {
-    runOver(Pass::Parts, listOffset(VGEO_LIST_RUNS), VGEO_ROUND_LISTS);
-    descend(1, treePasses.parts);
-  }
-  runOnce(Pass::Check);
-}
-
-void ViewPasses::layOutDraws() {
-  runOnce(Pass::Prefix);
-  runOver(Pass::Sort, offsetof(VgeoState, sortPass));
-  if (view_.options().path == Path::Draw) runOver(Pass::Expand, offsetof(VgeoState, expandPass));
-}
-
-void ViewPasses::select(const HostDepth& hostDepth, TreePasses treePasses) {
-  const bool occlusion = (view_.view().flags & VGEO_VIEW_OCCLUSION) != 0;
-  const bool seeded = occlusion && hostDepth.view != VK_NULL_HANDLE;
-  start(seeded);
-  if (seeded) seedPyramid(hostDepth);
-  if (occlusion) buildPyramid();
-  view_.mark(cmd_, Moment::Occluders);
-
-  bind(Pass::Cells);
-  vk_.CmdDispatch(cmd_, std::min(divideUp(view_.view().cellCount, VGEO_PASS_THREADS), VGEO_MAX_PASS_GROUPS), 1, 1);
+void ViewPasses::chooseCut() {
+  start(Pass::Cells, 0, std::min(divideUp(largest(&VgeoView::cellCount), VGEO_PASS_THREADS), VGEO_MAX_PASS_GROUPS));
   wait();
-  // Once a try fits, the later ones dispatch no workgroup.
-  for (uint32_t attempt = 0; attempt < VGEO_FULL_TRIES; ++attempt) tryCut(treePasses);
-  runOver(Pass::Instances, listOffset(VGEO_LIST_CELLS));
-  view_.mark(cmd_, Moment::Selection);
+  // Once every view's cut fits, the later tries dispatch no workgroup.
+  for (uint32_t attempt = 0; attempt < VGEO_FULL_TRIES; ++attempt) {
+    runOver(Pass::Instances, attempt * VGEO_LIST_COUNT + VGEO_LIST_CELLS);
+    descend(attempt, 0, treePasses_.slots);
+    if (treePasses_.parts != 0) {
+      runOver(Pass::Parts, attempt * VGEO_LIST_COUNT + VGEO_LIST_RUNS, VGEO_ROUND_LISTS);
+      descend(attempt, 1, treePasses_.parts);
+    }
+    start(Pass::Check);
+    wait();
+  }
+  runOver(Pass::Instances, VGEO_FULL_TRIES * VGEO_LIST_COUNT + VGEO_LIST_CELLS);
+  countTime(batch_, &PassTimes::selection);
+  for (ViewState* view : batch_) view->markWhole();
+}
 
-  layOutDraws();
-  view_.mark(cmd_, Moment::Expand);
+void ViewPasses::layOutDraws(Phase phase) {
+  const auto argument = static_cast<uint32_t>(phase);
+  start(Pass::Prefix, argument);
+  wait();
+  runOver(Pass::Sort, VGEO_DISPATCH_SORT, argument);
+  if (std::ranges::any_of(batch_, [](const ViewState* view) { return view->path() == Path::Draw; })) {
+    runOver(Pass::Expand, VGEO_DISPATCH_EXPAND, argument);
+  }
+  countTime(batch_, &PassTimes::expand);
+}
+
+void ViewPasses::selectInOnePhase() {
+  start(Pass::Begin);
+  wait();
+  if (std::ranges::any_of(batch_, hasOcclusion)) {
+    redrawOccluders();
+    buildPyramid();
+  }
+  chooseCut();
+  layOutDraws(Phase::First);
+}
+
+void ViewPasses::selectFirstPhase() {
+  start(Pass::Begin);
+  wait();
+  runOver(Pass::FirstPhase, VGEO_DISPATCH_LAST_CUT);
+  countTime(batch_, &PassTimes::occluders);
+  layOutDraws(Phase::First);
+}
+
+void ViewPasses::selectSecondPhase() {
+  start(Pass::Begin, static_cast<uint32_t>(Phase::Second));
+  if (std::ranges::any_of(batch_, hasOcclusion)) {
+    buildPyramid();
+  } else {
+    wait();
+  }
+  chooseCut();
+  layOutDraws(Phase::Second);
+}
+
+void ViewPasses::drawBuckets(Views views) {
+  if (views.empty()) return;
+  for (const bool tiles : {false, true}) {
+    for (uint32_t bucket = 0; bucket < context_.options.bucketCount; ++bucket) {
+      for (const ViewState* view : views) startRaster(*view, bucket, {tiles, view->path() == Path::ComputeDepth});
+    }
+    wait();
+  }
+  countTime(views, &PassTimes::raster);
+}
+
+void ViewPasses::select(Views views) {
+  context_.barrier(cmd_, kEverything, kTransferAndCompute);
+  lastStamp_ = timeline_.stamp(cmd_);
+  for (const ViewState* view : views) upload(*view);
+  context_.barrier(cmd_, kTransferAndCompute, kCompute);
+  for (const ViewState* view : views) {
+    if (view->has(VGEO_VIEW_HOST_DEPTH)) seedPyramid(*view, view->hostDepth());
+  }
+  forEachBatch(those(views, [](const ViewState* view) { return !view->has(VGEO_VIEW_TWO_PHASES); }),
+               &ViewPasses::selectInOnePhase);
+  forEachBatch(those(views, [](const ViewState* view) { return view->hasFirstPhase(); }),
+               &ViewPasses::selectFirstPhase);
   context_.barrier(cmd_, kTransferAndCompute, kEverything);
 }
 
-void ViewPasses::rasterise() {
-  context_.barrier(cmd_, kEverything, kTransferAndCompute);
-  view_.mark(cmd_, Moment::RasterStart);
-  vk_.CmdFillBuffer(cmd_, view_.pixels().handle, 0, view_.pixelBytes(), 0);
-  context_.barrier(cmd_, kTransferAndCompute, kCompute);
-  const bool depthOnly = view_.options().path == Path::ComputeDepth;
-  for (const bool tiles : {false, true}) {
-    for (uint32_t bucket = 0; bucket < context_.options.bucketCount; ++bucket) runRaster(bucket, {tiles, depthOnly});
-    context_.barrier(cmd_, kCompute, tiles ? kEverything : kCompute);
-  }
-  view_.mark(cmd_, Moment::RasterEnd);
-}
-
-void ViewPasses::listPlacements() const {
+void ViewPasses::selectRest(Views views, std::span<const HostDepth> depths) {
   context_.barrier(cmd_, kEverything, kCompute);
-  runOver(Pass::Placements, offsetof(VgeoState, sortPass));
+  lastStamp_ = timeline_.stamp(cmd_);
+  for (size_t i = 0; i < views.size(); ++i) seedPyramid(*views[i], depths[i]);
+  wait();
+  forEachBatch(views, &ViewPasses::selectSecondPhase);
+  context_.barrier(cmd_, kCompute, kEverything);
 }
 
-void recordDraw(const Context& context, const ViewState& view, VkCommandBuffer cmd, uint32_t bucket, Variant variant) {
-  const uint32_t draw = bucket * 2 + (variant == Variant::Dithered ? 1 : 0);
-  context.vk.CmdBindIndexBuffer(cmd, view.indices().handle, 0, VK_INDEX_TYPE_UINT32);
-  context.vk.CmdDrawIndexedIndirect(cmd, view.lists().handle,
-                                    ViewState::kStateOffset + offsetof(VgeoState, draws) + draw * sizeof(VgeoDraw), 1,
-                                    sizeof(VgeoDraw));
+void ViewPasses::rasterise(Views views) {
+  context_.barrier(cmd_, kEverything, kCompute);
+  lastStamp_ = timeline_.stamp(cmd_);
+  const std::vector<ViewState*> unfinished = those(views, [](const ViewState* view) { return !view->isWhole(); });
+  drawBuckets(those(views, [](const ViewState* view) { return view->isWhole() || view->hasFirstPhase(); }));
+  forEachBatch(unfinished, &ViewPasses::selectSecondPhase);
+  drawBuckets(unfinished);
+  context_.barrier(cmd_, kCompute, kEverything);
+  for (ViewState* view : views) view->markRasterised();
 }
 
-void recordDepthExport(const Context& context, const ViewState& view, VkCommandBuffer cmd, VkImageView depth) {
-  const VkRect2D area{.extent = {view.view().width, view.view().height}};
-  const VkViewport viewport{0, 0, static_cast<float>(area.extent.width), static_cast<float>(area.extent.height), 0, 1};
-  const VkRenderingAttachmentInfo attachment{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
-                                             .imageView = depth,
-                                             .imageLayout = VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
-                                             .loadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE,
-                                             .storeOp = VK_ATTACHMENT_STORE_OP_STORE};
-  const VkRenderingInfo rendering{
-      .sType = VK_STRUCTURE_TYPE_RENDERING_INFO, .renderArea = area, .layerCount = 1, .pDepthAttachment = &attachment};
-  context.barrier(cmd, kEverything, kEverything);
-  context.vk.CmdBeginRendering(cmd, &rendering);
-  context.vk.CmdSetViewport(cmd, 0, 1, &viewport);
-  context.vk.CmdSetScissor(cmd, 0, 1, &area);
-  context.vk.CmdDraw(cmd, 3, 1, 0, 0);
-  context.vk.CmdEndRendering(cmd);
-  context.barrier(cmd, kEverything, kEverything);
+void ViewPasses::listPlacements(ViewState& view) {
+  const std::array views{&view};
+  batch_ = views;
+  context_.barrier(cmd_, kEverything, kCompute);
+  start(Pass::Placements, 0, kPlacementGroups);
 }
 
 }  // namespace vgeo

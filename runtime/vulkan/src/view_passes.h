@@ -1,48 +1,72 @@
-// Records a view's passes.
+// Records the compute passes of views. Several views go through each pass together, and share its barrier.
 #pragma once
 
 #include "asset_tables.h"
 #include "pipelines.h"
-#include "view_state.h"
+#include "view_draws.h"
 
 namespace vgeo {
 
-/// The view must have been prepared for this frame.
+/// The views must have begun this frame.
 class ViewPasses {
  public:
-  ViewPasses(const Context& context, const Pipelines& pipelines, ViewState& view, VkCommandBuffer cmd)
-      : context_(context), vk_(context.vk), pipelines_(pipelines), view_(view), cmd_(cmd) {}
+  using Views = std::span<ViewState* const>;
 
-  void select(const HostDepth& hostDepth, TreePasses treePasses);
-  void rasterise();
-  /// Writes a ClusterPlacement for each cluster of the cut to the start of the selected list.
-  void listPlacements() const;
+  ViewPasses(const Context& context, const Pipelines& pipelines, Timeline& timeline, TreePasses treePasses,
+             VkCommandBuffer cmd)
+      : context_(context),
+        vk_(context.vk),
+        pipelines_(pipelines),
+        timeline_(timeline),
+        treePasses_(treePasses),
+        cmd_(cmd) {}
+
+  /// The whole cut, or the first of two phases.
+  void select(Views views);
+  /// The second phase of views that the host draws, with a depth for each.
+  void selectRest(Views views, std::span<const HostDepth> depths);
+  /// With their second phase, if they have one.
+  void rasterise(Views views);
+  /// Writes a ClusterPlacement for each cluster of the cut to the start of the candidates.
+  void listPlacements(ViewState& view);
 
  private:
-  void start(bool hostDepth);
-  void seedPyramid(const HostDepth& hostDepth);
-  void buildPyramid();
-  void descend(uint32_t round, uint32_t treePasses);
-  void tryCut(TreePasses treePasses);
-  void layOutDraws();
+  void forEachBatch(Views views, void (ViewPasses::*record)());
 
+  void upload(const ViewState& view);
+  void seedPyramid(const ViewState& view, const HostDepth& depth);
+  void drawBuckets(Views views);
+
+  // These are of the batch.
+  void selectInOnePhase();
+  void selectFirstPhase();
+  void selectSecondPhase();
+  void redrawOccluders();
+  void buildPyramid();
+  void descend(uint32_t attempt, uint32_t round, uint32_t treePasses);
+  void chooseCut();
+  void layOutDraws(Phase phase);
   void bind(Pass pass, uint32_t argument = 0) const;
-  /// Runs a pass over a VgeoList, given by its offset in VgeoState.
-  void runOver(Pass pass, uint64_t list, uint32_t argument = 0) const;
-  void runOnce(Pass pass, uint32_t argument = 0) const;
-  void runRaster(uint32_t bucket, RasterStep step) const;
+  /// With one of VgeoState::dispatches.
+  void runOver(Pass pass, uint32_t dispatch, uint32_t argument = 0) const;
+  /// With so many workgroups for each view. It adds no barrier.
+  void start(Pass pass, uint32_t argument = 0, uint32_t groupsX = 1, uint32_t groupsY = 1) const;
+  [[nodiscard]] uint32_t largest(uint32_t VgeoView::* field) const;
+
+  /// kNone as the bucket gives the occluders.
+  void startRaster(const ViewState& view, uint32_t bucket, RasterStep step) const;
   void wait() const { context_.barrier(cmd_, kCompute, kCompute); }
+  /// Counts the time since the last stamp to a pass of these views.
+  void countTime(Views views, double PassTimes::* pass);
 
   const Context& context_;
   const Functions& vk_;
   const Pipelines& pipelines_;
-  ViewState& view_;
+  Timeline& timeline_;
+  TreePasses treePasses_;
   VkCommandBuffer cmd_;
+  Views batch_;
+  uint32_t lastStamp_ = kNone;
 };
-
-void recordDraw(const Context& context, const ViewState& view, VkCommandBuffer cmd, uint32_t bucket, Variant variant);
-
-/// The export pipeline must be bound.
-void recordDepthExport(const Context& context, const ViewState& view, VkCommandBuffer cmd, VkImageView depth);
 
 }  // namespace vgeo

@@ -2,49 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+#include <tuple>
 #include <utility>
 
 namespace vgeo {
 namespace {
-
-// The public includes read these by word.
-static_assert(sizeof(VgeoView) % 16 == 0 && sizeof(VgeoState) % 16 == 0);
-static_assert(sizeof(VgeoVisible) == VGEO_VISIBLE_WORDS * 4);
-static_assert(offsetof(VgeoView, clipRows) == VGEO_VIEW_CLIP_ROWS);
-static_assert(offsetof(VgeoView, rasterRows) == VGEO_VIEW_RASTER_ROWS * 4);
-static_assert(offsetof(VgeoView, eyeHigh) == VGEO_VIEW_EYE_HIGH * 4);
-static_assert(offsetof(VgeoView, frame) == VGEO_VIEW_FRAME * 4);
-static_assert(offsetof(VgeoView, eyeLow) == VGEO_VIEW_EYE_LOW * 4);
-static_assert(offsetof(VgeoView, ditherFrame) == VGEO_VIEW_DITHER_FRAME * 4);
-static_assert(offsetof(VgeoView, visible) == VGEO_VIEW_LISTS * 4);
-static_assert(offsetof(VgeoView, pixels) == VGEO_VIEW_PIXELS * 4);
-static_assert(offsetof(VgeoView, depthScale) == VGEO_VIEW_DEPTH * 4);
-static_assert(offsetof(VgeoView, partsWord) == VGEO_VIEW_PARTS_WORD * 4);
-static_assert(offsetof(VgeoRasterJob, clusters.count) == VGEO_JOB_CLUSTER_COUNT * 4);
-static_assert(offsetof(VgeoRasterJob, tiles.groupsX) == VGEO_JOB_TILE_GROUPS * 4);
-static_assert(offsetof(VgeoRasterJob, tiles.count) == VGEO_JOB_TILE_COUNT * 4);
-static_assert(offsetof(VgeoRasterJob, visible) == VGEO_JOB_ADDRESSES * 4);
-static_assert(offsetof(VgeoRasterJob, pixels) == VGEO_JOB_PIXELS * 4);
-static_assert(VGEO_MAX_BUCKETS == kMaxBuckets && VGEO_LIST_CANDIDATES == VGEO_LIST_NODES + VGEO_MAX_TREE_PASSES + 1);
-static_assert(VGEO_LIST_RUNS + 1 == VGEO_LIST_NODES + VGEO_ROUND_LISTS);
-static_assert(VGEO_LIST_COUNT == VGEO_LIST_CANDIDATES + VGEO_ROUND_LISTS + 1);
-
-/// So that counts of triangles, even among the candidates, fit 32 bits.
-constexpr uint32_t kMostClusters = 1 << 22;
-constexpr uint32_t kMostTriangles = kMostClusters * kMaxClusterTriangles;
-/// Selection tests about two clusters for each that it keeps, and more while finer ones are absent.
-constexpr uint32_t kCandidatesPerCluster = 4;
-/// A run nearly always gives the cut more clusters than this, since it has several parts or a large one.
-constexpr uint32_t kClustersPerRun = 2;
-/// However small the cut, the queues before it hold this many.
-constexpr uint32_t kSmallestQueue = 1 << 16;
-/// The tile queue has two entries for each pixel, within these bounds.
-constexpr uint64_t kFewestTiles = 1 << 18;
-constexpr uint64_t kMostTiles = 1 << 22;
-constexpr uint64_t kPairBytes = 2 * sizeof(uint32_t);
-constexpr uint64_t kTriangleBytes = 3 * sizeof(uint32_t);
-constexpr auto kMoments = static_cast<uint32_t>(Moment::Count);
 
 Status checkSelection(const Selection& selection) {
   if (!(selection.thresholdPx >= 0)) return invalid("Selection::thresholdPx must not be negative");
@@ -54,56 +16,43 @@ Status checkSelection(const Selection& selection) {
   return {};
 }
 
-}  // namespace
-
-Status ViewState::open(const ViewOptions& options, VkDescriptorSetLayout hostDepthLayout) {
-  if (options.maxTriangles == 0 || options.maxClusters == 0) return invalid("addView: a view must hold something");
-  if (options.path == Path::Compute && !context_.options.features.computePath) {
-    return Error{ErrorCode::Unsupported, "addView: Path::Compute needs 64-bit buffer atomics; use Path::Draw"};
-  }
-  options_ = options;
-  options_.maxTriangles = std::min(options.maxTriangles, kMostTriangles);
-  options_.maxClusters = std::min({options.maxClusters, options.maxTriangles, kMostClusters});
-  if (options.path == Path::Draw) {
-    options_.maxClusters = std::min(options_.maxClusters, context_.maxDrawIndex / kMaxClusterVertices + 1);
-    options_.maxTriangles = std::min<uint64_t>(
-        {options_.maxTriangles, options_.maxClusters * kMaxClusterTriangles, context_.maxBufferBytes / kTriangleBytes});
-    VGEO_TRY(keep(context_.makeBuffer(options_.maxTriangles * kTriangleBytes, MemoryKind::Device,
-                                      VK_BUFFER_USAGE_INDEX_BUFFER_BIT),
-                  indices_));
-  }
-  VGEO_TRY(makeLists());
-  VGEO_TRY(makeDescriptors(hostDepthLayout));
-
-  frames_.resize(context_.options.framesInFlight);
-  VGEO_TRY(keep(context_.makeBuffer(frames_.size() * sizeof(VgeoFigures), MemoryKind::Readback), figures_));
-  if (context_.msPerTick == 0) return {};
-  const VkQueryPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                   .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                   .queryCount = context_.options.framesInFlight * kMoments};
-  return keep(context_.create("vkCreateQueryPool", info, context_.vk.CreateQueryPool, context_.vk.DestroyQueryPool),
-              queries_);
+Camera withoutJitter(Camera camera) {
+  camera.jitterPx = {};
+  return camera;
 }
 
-Status ViewState::makeLists() {
-  VgeoView& fields = listFields_;
-  fields.maxCandidates = std::max(options_.maxClusters * kCandidatesPerCluster, kSmallestQueue);
-  fields.maxNodes = std::max(options_.maxClusters, kSmallestQueue);
-  fields.maxRuns = std::max(options_.maxClusters / kClustersPerRun, kSmallestQueue);
-  fields.partsWord = options_.maxClusters * VGEO_VISIBLE_WORDS;
-  const uint64_t cutBytes = alignUp(options_.maxClusters * (sizeof(VgeoVisible) + sizeof(VgeoAddress)), 16);
-  uint64_t end = kStateOffset + sizeof(VgeoState);
-  const auto next = [&](uint64_t bytes) { return std::exchange(end, end + bytes); };
-  fields.visible = next(cutBytes);
-  fields.selected = next(cutBytes);
-  fields.runs = next(fields.maxRuns * sizeof(VgeoRun));
-  fields.candidates = next(fields.maxCandidates * kPairBytes);
-  fields.nodes = next(2 * kPairBytes * fields.maxNodes);
-  VGEO_TRY(keep(context_.makeBuffer(end, MemoryKind::Device, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT), lists_));
-  for (VgeoAddress* list : {&fields.visible, &fields.selected, &fields.runs, &fields.candidates, &fields.nodes}) {
-    *list += lists_.address;
+/// All that decides which pages a selection wants.
+auto demandOf(const Selection& s) {
+  return std::tuple(withoutJitter(s.camera), withoutJitter(s.levelCamera.value_or(s.camera)), s.sweep, s.thresholdPx,
+                    s.blend, s.triangleBudget, s.mask, s.minInstancePx);
+}
+
+uint64_t toCount(float need) {
+  constexpr float kMost = 1e12F;
+  return need < kMost ? static_cast<uint64_t>(need) : static_cast<uint64_t>(kMost);
+}
+
+}  // namespace
+
+ViewState::ViewState(Context& context, const ViewOptions& options, uint32_t turn)
+    : context_(context),
+      options_(options),
+      capacity_(limitOf(options, context), options.grows),
+      buffers_(context, options.path),
+      tuner_(turn) {}
+
+Status ViewState::open(VkDescriptorSetLayout hostDepthLayout) {
+  if (options_.maxTriangles == 0 || options_.maxClusters == 0) return invalid("addView: a view must hold something");
+  if (path() == Path::Compute && !context_.options.features.computePath) {
+    return Error{ErrorCode::Unsupported, "addView: Path::Compute needs 64-bit buffer atomics; use Path::Draw"};
   }
-  return {};
+  if (path() == Path::Mesh && !context_.options.features.meshPath) {
+    return Error{ErrorCode::Unsupported, "addView: Path::Mesh needs VK_EXT_mesh_shader; use Path::Draw"};
+  }
+  VGEO_TRY(buffers_.open(capacity_.next({}, false)));
+  VGEO_TRY(makeDescriptors(hostDepthLayout));
+  frames_.resize(context_.options.framesInFlight);
+  return keep(context_.makeBuffer(frames_.size() * sizeof(VgeoFigures), MemoryKind::Readback), figures_);
 }
 
 Status ViewState::makeDescriptors(VkDescriptorSetLayout layout) {
@@ -126,41 +75,45 @@ Status ViewState::makeDescriptors(VkDescriptorSetLayout layout) {
                  "vkAllocateDescriptorSets");
 }
 
-uint64_t ViewState::pixelBytes() const {
-  const uint64_t perPixel = options_.path == Path::Compute ? kPairBytes : sizeof(uint32_t);
-  return options_.path == Path::Draw ? 0 : alignUp(perPixel * view_.width * view_.height, 16);
+void ViewState::fitLists(const SceneFacts& scene) {
+  const CutSize before = buffers_.capacity();
+  const CutSize wanted = capacity_.next(scene.roots, scene.hasDetail);
+  // Without the memory, it goes on with the lists that it has, and coarsens as at its limits.
+  isShortOfMemory_ = wanted != before && !buffers_.resize(wanted);
+  if (buffers_.capacity() == before) return;
+  isResized_ = true;
+  hasNewLists_ = hasNewLists_ || wanted.clusters != before.clusters;
 }
 
-Status ViewState::fitPixels(VgeoView& view, bool occlusion) {
-  if (options_.path == Path::Draw && !occlusion) return {};
-  uint32_t pyramidWords = 0;
-  for (uint32_t level = 0; occlusion && level < VGEO_PYRAMID_LEVELS; ++level) {
-    view.pyramidOffsets[level] = pyramidWords;
-    pyramidWords += divideUp(view.width, 1 << level) * divideUp(view.height, 1 << level);
-  }
-  view.maxTiles = std::clamp(uint64_t{2} * view.width * view.height, kFewestTiles, kMostTiles);
-  const uint64_t queueOffset = pixelBytes() + alignUp(pyramidWords * sizeof(uint32_t), 16);
-  const uint64_t bytes = queueOffset + view.maxTiles * kPairBytes;
-  // It is kept while it is at most a few times too large, so that a changing resolution allocates seldom.
-  if (pixels_.bytes < bytes || pixels_.bytes > 4 * bytes) {
-    context_.retire(pixels_.owner);
-    VGEO_TRY(keep(context_.makeBuffer(bytes, MemoryKind::Device), pixels_));
-  }
-  view.pixels = pixels_.address;
-  view.pyramid = pixels_.address + pixelBytes();
-  view.tileQueue = pixels_.address + queueOffset;
-  return {};
+bool ViewState::isTuned(const Selection& selection) const {
+  return selection.occlusion == Occlusion::Auto && context_.msPerTick != 0 && path() != Path::Prefetch;
 }
 
-Status ViewState::prepare(const Selection& selection, VgeoView& view) {
+uint32_t ViewState::flagsFor(const Selection& selection) const {
+  uint32_t flags = isResized_ ? VGEO_VIEW_RESIZED : 0;
+  if (path() != Path::Compute) flags |= VGEO_VIEW_DEPTH_ONLY;
+  if (isRasterised(path())) flags |= VGEO_VIEW_COMPUTE;
+  if (path() == Path::Mesh) flags |= VGEO_VIEW_MESH;
+  // So that its passes can be shared with those of a view that does have occlusion.
+  if (isRasterised(path()) && selection.twoPhases) flags |= VGEO_VIEW_TWO_PHASES;
+  // This costs next to nothing, so it stays on while Occlusion::Auto has the rest off.
+  if (isRasterised(path()) && selection.twoPhases && selection.occlusion != Occlusion::Off) flags |= VGEO_VIEW_CENTRES;
+  const bool occlusion = isTuned(selection) ? tuner_.settingFor(tunedFrames_) : selection.occlusion != Occlusion::Off;
+  if (!occlusion || path() == Path::Prefetch) return flags;
+
+  flags |= VGEO_VIEW_OCCLUSION;
+  if (selection.twoPhases) flags |= VGEO_VIEW_TWO_PHASES;
+  if (selection.hostDepth.view != VK_NULL_HANDLE && !(selection.twoPhases && isDrawn(path())))
+    flags |= VGEO_VIEW_HOST_DEPTH;
+  if (selectedFrame_ != 0 && selectedFrame_ + 1 == context_.frame() && !hasNewLists_) flags |= VGEO_VIEW_HAS_LAST_CUT;
+  return flags;
+}
+
+Status ViewState::prepare(const Selection& selection, const SceneFacts& scene, VgeoView view) {
   VGEO_TRY(checkSelection(selection));
-  const bool tuned = selection.occlusion == Occlusion::Auto && context_.msPerTick != 0;
-  const bool occlusion = tuned ? tuner_.settingFor(tunedFrames_) : selection.occlusion != Occlusion::Off;
-  view_.width = view.width;
-  view_.height = view.height;
-  VGEO_TRY(fitPixels(view, selection.occlusion != Occlusion::Off));
-
-  view.flags |= (occlusion ? VGEO_VIEW_OCCLUSION : 0) | (options_.path != Path::Compute ? VGEO_VIEW_DEPTH_ONLY : 0);
+  fitLists(scene);
+  VGEO_TRY(buffers_.describe(view, selection.occlusion != Occlusion::Off && path() != Path::Prefetch));
+  view.flags |= flagsFor(selection);
   view.frame = static_cast<uint32_t>(context_.frame());
   view.ditherFrame = selection.ditherFrame;
   view.minInstancePx = selection.minInstancePx;
@@ -169,27 +122,25 @@ Status ViewState::prepare(const Selection& selection, VgeoView& view) {
   view.triangleBudget = selection.triangleBudget;
   view.mask = selection.mask;
   view.bucketCount = context_.options.bucketCount;
-  view.maxTriangles = options_.maxTriangles;
-  view.maxClusters = options_.maxClusters;
-  view.maxCandidates = listFields_.maxCandidates;
-  view.maxNodes = listFields_.maxNodes;
-  view.maxRuns = listFields_.maxRuns;
-  view.partsWord = listFields_.partsWord;
-  view.runs = listFields_.runs;
-  view.visible = listFields_.visible;
-  view.selected = listFields_.selected;
-  view.candidates = listFields_.candidates;
-  view.nodes = listFields_.nodes;
-  view.indices = indices_.address;
   view.figures = figures_.address + context_.frameSlot() * sizeof(VgeoFigures);
   view_ = view;
-
-  hasLastCut_ = selectedFrame_ != 0 && selectedFrame_ + 1 == context_.frame();
-  selectedFrame_ = context_.frame();
-  ++frameCount_;
-  frames_[context_.frameSlot()] = {selectedFrame_, tunedFrames_, 0, occlusion, tuned};
-  if (tuned) ++tunedFrames_;
   return {};
+}
+
+void ViewState::begin(const Selection& selection, const SceneFacts& scene) {
+  selectedFrame_ = context_.frame();
+  if (++frameCount_ == 1 || demandOf(selection) != demandOf(selection_)) changedFrame_ = selectedFrame_;
+  selection_ = selection;
+  isResized_ = false;
+  hasNewLists_ = false;
+  current() = {.sceneFrame = selectedFrame_,
+               .viewFrame = tunedFrames_,
+               .capacity = buffers_.capacity(),
+               .deviceBytes = buffers_.bytes(),
+               .occlusion = has(VGEO_VIEW_OCCLUSION),
+               .tuned = isTuned(selection),
+               .wasLoading = scene.isLoading};
+  if (current().tuned) ++tunedFrames_;
 }
 
 VkDescriptorSet ViewState::bindHostDepth(const HostDepth& depth) const {
@@ -203,47 +154,24 @@ VkDescriptorSet ViewState::bindHostDepth(const HostDepth& depth) const {
   return hostDepthSets_[context_.frameSlot()];
 }
 
-uint32_t ViewState::queryOf(uint32_t slot, Moment moment) const {
-  return slot * kMoments + static_cast<uint32_t>(moment);
+bool ViewState::judgeSettled(const Frame& frame, const VgeoFigures& figures, uint64_t lastBusyFrame) {
+  if (figures.wantsAbsent == 0) contentFrame_ = frame.sceneFrame;
+  // Streaming has had the same wants for long enough to answer them, and has done nothing: the pool is too small.
+  const bool isStarved =
+      frame.sceneFrame > std::max({contentFrame_, changedFrame_, lastBusyFrame}) + context_.options.framesInFlight;
+  const CutSize next = capacity_.next({}, false);
+  const bool grows = next.clusters > frame.capacity.clusters || next.triangles > frame.capacity.triangles;
+  const bool isCoarsened = figures.thresholdPx > selection_.thresholdPx;
+  return (figures.wantsAbsent == 0 || isStarved) && !frame.wasLoading && figures.thresholdMoving == 0 &&
+         !(grows && isCoarsened && !isShortOfMemory_);
 }
 
-void ViewState::resetTimers(VkCommandBuffer cmd) const {
-  if (queries_.handle == VK_NULL_HANDLE) return;
-  context_.vk.CmdResetQueryPool(cmd, queries_.handle, queryOf(context_.frameSlot(), Moment::Start), kMoments);
-}
-
-bool ViewState::isMarked(Moment moment) const {
-  return (frames_[context_.frameSlot()].marks >> static_cast<uint32_t>(moment) & 1) != 0;
-}
-
-void ViewState::mark(VkCommandBuffer cmd, Moment moment) {
-  frames_[context_.frameSlot()].marks |= 1U << static_cast<uint32_t>(moment);
-  if (queries_.handle == VK_NULL_HANDLE) return;
-  context_.vk.CmdWriteTimestamp2(cmd, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, queries_.handle,
-                                 queryOf(context_.frameSlot(), moment));
-}
-
-double ViewState::msBetween(uint32_t slot, Moment from, Moment to) const {
-  std::array<uint64_t, 2> ticks{};
-  for (size_t i = 0; i < ticks.size(); ++i) {
-    const Moment moment = i == 0 ? from : to;
-    if (queries_.handle == VK_NULL_HANDLE || (frames_[slot].marks >> static_cast<uint32_t>(moment) & 1) == 0) return 0;
-    const VkResult result =
-        context_.vk.GetQueryPoolResults(context_.options.device, queries_.handle, queryOf(slot, moment), 1,
-                                        sizeof(uint64_t), &ticks[i], sizeof(uint64_t), VK_QUERY_RESULT_64_BIT);
-    if (result != VK_SUCCESS) return 0;
-  }
-  const uint64_t elapsed = (ticks[1] - ticks[0]) & context_.tickMask;
-  // Moments with no work between them may be written out of order.
-  return elapsed > context_.tickMask / 2 ? 0 : static_cast<double>(elapsed) * context_.msPerTick;
-}
-
-void ViewState::collect(uint64_t sceneFrame) {
+void ViewState::collect(uint64_t sceneFrame, const Timeline& timeline, uint32_t endStamp, uint64_t lastBusyFrame) {
   const auto slot = static_cast<uint32_t>(sceneFrame % frames_.size());
   Frame& frame = frames_[slot];
-  if (frame.sceneFrame != sceneFrame) return;
-  frame.sceneFrame = 0;
+  if (frame.sceneFrame != sceneFrame || !frame.isWhole) return;
   const VgeoFigures figures = static_cast<const VgeoFigures*>(figures_.mapped)[slot];
+  capacity_.report({toCount(figures.neededClusters), toCount(figures.neededTriangles)});
   stats_ = {.frame = sceneFrame,
             .triangles = figures.triangles,
             .clusters = figures.clusters,
@@ -255,14 +183,19 @@ void ViewState::collect(uint64_t sceneFrame) {
             .droppedInstances = figures.droppedInstances,
             .thresholdMoving = figures.thresholdMoving != 0,
             .occlusion = frame.occlusion,
-            .gpuMs = {.occluders = msBetween(slot, Moment::Start, Moment::Occluders),
-                      .selection = msBetween(slot, Moment::Occluders, Moment::Selection),
-                      .expand = msBetween(slot, Moment::Selection, Moment::Expand),
-                      .raster = msBetween(slot, Moment::RasterStart, Moment::RasterEnd)}};
+            .settled = judgeSettled(frame, figures, lastBusyFrame),
+            .deviceBytes = frame.deviceBytes};
+  for (const TimeSpan& span : frame.spans)
+    stats_.gpuMs.*span.pass += timeline.msBetween(sceneFrame, span.from, span.to);
   if (frame.tuned) {
-    const double ms = msBetween(slot, Moment::Start, Moment::FrameEnd);
+    const double ms = timeline.msBetween(sceneFrame, frame.spans.front().from, endStamp);
     tuner_.report(frame.viewFrame, frame.occlusion, ms, figures.retries == 0);
   }
+  frame.sceneFrame = 0;
+}
+
+bool ViewState::hasSettledSince(uint64_t frame) const {
+  return stats_.settled && stats_.frame >= std::max(frame, changedFrame_);
 }
 
 }  // namespace vgeo

@@ -1,77 +1,100 @@
-// What one view owns: its buffers, its timers and its figures.
+// One view from frame to frame: what it decides before each, how far each has come, and its figures.
 #pragma once
 
-#include "context.h"
 #include "occlusion_tuner.h"
+#include "timeline.h"
+#include "view_buffers.h"
 
 namespace vgeo {
 
-/// The moments of a view's frame that are timed.
-enum class Moment : uint32_t { Start, Occluders, Selection, Expand, RasterStart, RasterEnd, FrameEnd, Count };
+/// What a view's frame needs to know of the scene.
+struct SceneFacts {
+  CutSize roots;           ///< Of all instances.
+  bool hasDetail = false;  ///< More than root pages are resident.
+  bool isLoading = false;  ///< An asset is on its way.
+};
+
+/// Some of a frame's GPU time, between two stamps of the Timeline.
+struct TimeSpan {
+  double PassTimes::* pass;
+  uint32_t from;
+  uint32_t to;
+};
 
 class ViewState {
  public:
-  /// Where the VgeoState lies in the list buffer, which starts with the VgeoView.
-  static constexpr uint64_t kStateOffset = sizeof(VgeoView);
+  ViewState(Context& context, const ViewOptions& options, uint32_t turn);
+  Status open(VkDescriptorSetLayout hostDepthLayout);
 
-  ViewState(Context& context, uint32_t turn) : context_(context), tuner_(turn) {}
-  Status open(const ViewOptions& options, VkDescriptorSetLayout hostDepthLayout);
-
-  /// Starts the view's frame: decides about occlusion, makes room for the camera's size, and completes `view`.
-  Status prepare(const Selection& selection, VgeoView& view);
+  /// Decides about occlusion, makes room, and completes `view`. It can be repeated, or left without `begin`.
+  Status prepare(const Selection& selection, const SceneFacts& scene, VgeoView view);
+  /// Starts the frame that was prepared.
+  void begin(const Selection& selection, const SceneFacts& scene);
   /// Points this frame's descriptor set at the image.
   [[nodiscard]] VkDescriptorSet bindHostDepth(const HostDepth& depth) const;
-  void resetTimers(VkCommandBuffer cmd) const;
-  void mark(VkCommandBuffer cmd, Moment moment);
-  /// Takes the figures of a frame that has ended, if the view was selected in it.
-  void collect(uint64_t frame);
+  void addTime(const TimeSpan& span) { current().spans.push_back(span); }
+  /// The passes that choose the cut's last clusters, and report the figures, have been recorded.
+  void markWhole() { current().isWhole = true; }
+  void markRasterised() { current().isRasterised = true; }
+  /// Takes the figures of a frame that has ended, if the view was selected in it. `lastBusyFrame` is the last one in
+  /// which streaming changed or waited for anything.
+  void collect(uint64_t sceneFrame, const Timeline& timeline, uint32_t endStamp, uint64_t lastBusyFrame);
 
   [[nodiscard]] bool isSelected() const { return selectedFrame_ != 0 && selectedFrame_ == context_.frame(); }
-  [[nodiscard]] bool isMarked(Moment moment) const;
-  /// Whether the cut that it holds is of the frame before this one.
-  [[nodiscard]] bool hasLastCut() const { return hasLastCut_; }
+  /// These are of this frame, in which it must have been selected.
+  [[nodiscard]] bool isWhole() const { return frames_[context_.frameSlot()].isWhole; }
+  [[nodiscard]] bool wasRasterised() const { return frames_[context_.frameSlot()].isRasterised; }
+  [[nodiscard]] bool has(uint32_t flag) const { return (view_.flags & flag) != 0; }
+  [[nodiscard]] bool hasFirstPhase() const { return has(VGEO_VIEW_TWO_PHASES) && has(VGEO_VIEW_OCCLUSION); }
   [[nodiscard]] bool isFirstFrame() const { return frameCount_ == 1; }
-  [[nodiscard]] const ViewOptions& options() const { return options_; }
-  [[nodiscard]] const ViewStats& stats() const { return stats_; }
-  /// As of the last prepare.
+  [[nodiscard]] const HostDepth& hostDepth() const { return selection_.hostDepth; }
   [[nodiscard]] const VgeoView& view() const { return view_; }
 
-  [[nodiscard]] const Buffer& lists() const { return lists_; }
-  [[nodiscard]] const Buffer& indices() const { return indices_; }
-  [[nodiscard]] const Buffer& pixels() const { return pixels_; }
-  [[nodiscard]] uint64_t pixelBytes() const;
+  [[nodiscard]] Path path() const { return options_.path; }
+  [[nodiscard]] const ViewBuffers& buffers() const { return buffers_; }
+  [[nodiscard]] const ViewStats& stats() const { return stats_; }
+  /// Whether its figures say so of the present selection, and of `frame` or a later one.
+  [[nodiscard]] bool hasSettledSince(uint64_t frame) const;
 
  private:
   struct Frame {
     uint64_t sceneFrame = 0;  ///< 0 once it is collected.
     uint64_t viewFrame = 0;
-    uint32_t marks = 0;
+    CutSize capacity;
+    uint64_t deviceBytes = 0;
     bool occlusion = false;
     bool tuned = false;
+    bool wasLoading = false;
+    bool isWhole = false;
+    bool isRasterised = false;
+    std::vector<TimeSpan> spans;
   };
 
-  Status makeLists();
+  Frame& current() { return frames_[context_.frameSlot()]; }
   Status makeDescriptors(VkDescriptorSetLayout layout);
-  Status fitPixels(VgeoView& view, bool occlusion);
-  [[nodiscard]] uint32_t queryOf(uint32_t slot, Moment moment) const;
-  [[nodiscard]] double msBetween(uint32_t slot, Moment from, Moment to) const;
+  void fitLists(const SceneFacts& scene);
+  [[nodiscard]] bool isTuned(const Selection& selection) const;
+  [[nodiscard]] uint32_t flagsFor(const Selection& selection) const;
+  bool judgeSettled(const Frame& frame, const VgeoFigures& figures, uint64_t lastBusyFrame);
 
   Context& context_;
   ViewOptions options_;
+  ViewCapacity capacity_;
+  ViewBuffers buffers_;
   VgeoView view_{};
-  VgeoView listFields_{};  ///< The capacities and addresses of the lists.
-  Buffer lists_;
-  Buffer indices_;
-  Buffer pixels_;  ///< All that follows the camera's size: the pixels, the depth pyramid and the tile queue.
+  Selection selection_;
   Buffer figures_;
-  Owned<VkQueryPool> queries_;
   Owned<VkDescriptorPool> descriptors_;
   std::vector<VkDescriptorSet> hostDepthSets_;
   std::vector<Frame> frames_;
   uint64_t selectedFrame_ = 0;
+  uint64_t changedFrame_ = 0;  ///< The last in which the selection asked for other clusters than before.
+  uint64_t contentFrame_ = 0;  ///< The last that lacked no page.
   uint64_t frameCount_ = 0;
   uint64_t tunedFrames_ = 0;
-  bool hasLastCut_ = false;
+  bool isResized_ = false;  ///< Since its last frame.
+  bool hasNewLists_ = false;
+  bool isShortOfMemory_ = false;
   OcclusionTuner tuner_;
   ViewStats stats_;
 };

@@ -7,6 +7,9 @@ layout(location = 2) out vec3 position;
 layout(location = 3) out vec3 normal;
 layout(location = 4) out vec3 albedo;
 
+// A depth pass and a colour pass then agree to the last bit.
+invariant gl_Position;
+
 void main() {
   VgeoCluster cluster = vgeoClusterOf(pass.view, gl_VertexIndex);
   uint number = vgeoNumberOf(gl_VertexIndex);

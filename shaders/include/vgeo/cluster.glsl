@@ -59,9 +59,10 @@ struct VgeoVertex {
   float opacity;  // For vgeoKeepsPixel: the baked opacity of a stand-in that isn't opaque, else 1.
 };
 
-// Spelled out and precise, so that every pipeline puts a shared vertex in exactly the same place.
+// Spelled out and precise, so that every pipeline puts a shared vertex in exactly the same place. fma() would not do:
+// compilers give it no NoContraction, so a driver may fuse it in one pipeline and not in another.
 float vgeoApplyRow(VgeoFloat4 row, VgeoFloat3 p) {
-  precise float result = VGEO_FMA(row.x, p.x, VGEO_FMA(row.y, p.y, VGEO_FMA(row.z, p.z, row.w)));
+  precise float result = row.x * p.x + (row.y * p.y + (row.z * p.z + row.w));
   return result;
 }
 
@@ -87,8 +88,8 @@ VgeoRows vgeoLoadTransform(VgeoAddress view, uint word) {
 }
 
 VgeoFloat4 vgeoComposeRow(VgeoFloat4 row, VgeoRows inner) {
-  precise VgeoFloat4 result = VGEO_FMA(
-      row.xxxx, inner.x, VGEO_FMA(row.yyyy, inner.y, VGEO_FMA(row.zzzz, inner.z, VgeoFloat4(0.0, 0.0, 0.0, row.w))));
+  precise VgeoFloat4 result =
+      row.x * inner.x + (row.y * inner.y + (row.z * inner.z + VgeoFloat4(0.0, 0.0, 0.0, row.w)));
   return result;
 }
 
@@ -198,10 +199,11 @@ VgeoUint3 vgeoLoadTriangle(VgeoCluster cluster, uint number) {
 
 // In mesh space.
 VgeoFloat3 vgeoMeshPosition(VgeoCluster cluster, uint number) {
-  return VgeoFloat3(float(vgeoLoadCode(cluster, number, VGEO_CHANNEL_POSITION)),
-                    float(vgeoLoadCode(cluster, number, VGEO_CHANNEL_POSITION + 1u)),
-                    float(vgeoLoadCode(cluster, number, VGEO_CHANNEL_POSITION + 2u))) *
-         cluster.gridStep;
+  precise VgeoFloat3 position = VgeoFloat3(float(vgeoLoadCode(cluster, number, VGEO_CHANNEL_POSITION)),
+                                           float(vgeoLoadCode(cluster, number, VGEO_CHANNEL_POSITION + 1u)),
+                                           float(vgeoLoadCode(cluster, number, VGEO_CHANNEL_POSITION + 2u))) *
+                                cluster.gridStep;
+  return position;
 }
 
 // For motion vectors: where the vertex was a frame ago, relative to this frame's eye and without VGEO_MOVE_VERTEX.

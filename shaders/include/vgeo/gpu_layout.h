@@ -32,6 +32,19 @@ using VgeoFloat4 = std::array<float, 4>;
 #define VGEO_PYRAMID_LEVELS 11u
 #define VGEO_PYRAMID_LEVELS_PER_PASS 5u
 #define VGEO_PATCH_LANES 16u
+#define VGEO_BATCH_VIEWS 8u  // A pass runs for this many views at once, one for each z of its dispatch.
+// The compute rasteriser sorts a bucket's clusters by size. A large one takes a workgroup. A medium and a small one
+// take a team of so many threads, and have at most VGEO_ITEMS_PER_THREAD vertices and triangles for each.
+#define VGEO_SIZES 3u
+#define VGEO_MEDIUM_TEAM 16u
+#define VGEO_SMALL_TEAM 8u
+#define VGEO_ITEMS_PER_THREAD 4u
+#define VGEO_MAX_BINS 96u  // A cut is sorted by draw, or on the compute paths by bucket and size.
+// A raster workgroup is one wave of the GPU, within these bounds.
+#define VGEO_FEWEST_RASTER_THREADS 32u
+#define VGEO_MOST_RASTER_THREADS 64u
+// A mesh-shader draw is this many workgroups wide, plus its own number, which is how its shader learns that.
+#define VGEO_MESH_ROW 128u
 
 // One cluster of a cut.
 struct VgeoVisible {
@@ -109,7 +122,9 @@ struct VgeoCell {
   float longestDrawDistance;
   VgeoUint masks;
   VgeoUint count;
-  float wholeReach;  // How far the VgeoInstance::whole of any of them reaches from its own centre.
+  float wholeReach;     // How far the VgeoInstance::whole of any of them reaches from its own centre.
+  VgeoFloat3 halfSize;  // Of the box around them, which has the sphere's centre.
+  VgeoUint unused;
   VgeoUint instances[VGEO_CELL_INSTANCES];
 };
 
@@ -183,6 +198,11 @@ struct VgeoList {
 #define VGEO_LIST_RUNS 10u  // The first round's alone.
 #define VGEO_ROUND_LISTS 9u
 #define VGEO_LIST_COUNT 19u
+// The dispatches that the views of a batch share: VGEO_LIST_COUNT for each try, and then these.
+#define VGEO_DISPATCH_LAST_CUT 76u
+#define VGEO_DISPATCH_SORT 77u
+#define VGEO_DISPATCH_EXPAND 78u
+#define VGEO_DISPATCH_COUNT 79u
 
 // The compute rasteriser's work for one bucket, or for the occluders.
 struct VgeoRasterJob {
@@ -193,6 +213,9 @@ struct VgeoRasterJob {
   VgeoAddress pixels;
   VgeoUint firstSlot;
   VgeoUint tileCapacity;
+  VgeoUint largeClusters;  // They come first, then the medium ones, then the small.
+  VgeoUint mediumClusters;
+  VgeoUint unused[2];
 };
 #define VGEO_JOB_CLUSTER_GROUPS 0u
 #define VGEO_JOB_CLUSTER_COUNT 3u
@@ -200,8 +223,9 @@ struct VgeoRasterJob {
 #define VGEO_JOB_TILE_COUNT 7u
 #define VGEO_JOB_ADDRESSES 8u
 #define VGEO_JOB_PIXELS 12u
+#define VGEO_JOB_SIZES 16u
 
-// VkDrawIndexedIndirectCommand, then the sort pass's cursors.
+// VkDrawIndexedIndirectCommand, or on the mesh path VkDrawMeshTasksIndirectCommandEXT, then the sort pass's cursors.
 struct VgeoDraw {
   VgeoUint indexCount;
   VgeoUint instanceCount;
@@ -210,8 +234,11 @@ struct VgeoDraw {
   VgeoUint firstInstance;
   VgeoUint nextSlot;
   VgeoUint nextTriangle;
-  VgeoUint unused;
+  VgeoUint firstSlot;
 };
+#define VGEO_DRAW_WORDS 8u
+#define VGEO_DRAW_NEXT_SLOT 5u
+#define VGEO_DRAW_FIRST_SLOT 7u
 
 // What the CPU tells a view each frame. Positions are relative to the camera's eye.
 // Nearness is depth that is 1 at the near plane and falls toward 0, whatever the host's convention.
@@ -235,6 +262,8 @@ struct VgeoView {
   VgeoUint partsWord;
   VgeoUint maxRuns;
   VgeoAddress runs;
+  VgeoAddress draws;       // VgeoState::draws.
+  VgeoAddress drawnTable;  // A hash table of the first phase's clusters: see drawn.glsl.
 
   VgeoFloat4 planes[6];
   VgeoFloat4 sweepPlanes[6];
@@ -255,7 +284,7 @@ struct VgeoView {
   VgeoUint maxCandidates;
   VgeoUint maxNodes;
   VgeoUint maxTiles;
-  VgeoUint unused;
+  VgeoUint drawnMask;  // The size of drawnTable, less one.
   VgeoAddress cells;
   VgeoAddress visibleCells;
   VgeoAddress nodes;  // Two lists of maxNodes, used in turn.
@@ -278,26 +307,41 @@ struct VgeoView {
 #define VGEO_VIEW_PIXELS 44u
 #define VGEO_VIEW_DEPTH 48u
 #define VGEO_VIEW_PARTS_WORD 52u
+#define VGEO_VIEW_DRAWS 56u
 
 #define VGEO_VIEW_DEPTH_ONLY 1u  // Its pixels are one word each, not two.
 #define VGEO_VIEW_FLIPS_WINDING 2u
 #define VGEO_VIEW_LEVELS_ORTHOGRAPHIC 4u
 #define VGEO_VIEW_SWEEPS 8u
 #define VGEO_VIEW_OCCLUSION 16u
+#define VGEO_VIEW_TWO_PHASES 32u    // Without VGEO_VIEW_OCCLUSION, the first is empty and is left out.
+#define VGEO_VIEW_HAS_LAST_CUT 64u  // Only with VGEO_VIEW_OCCLUSION, like the next.
+#define VGEO_VIEW_HOST_DEPTH 128u   // It is in the pyramid's first level before that is reduced.
+#define VGEO_VIEW_COMPUTE 256u      // The compute rasteriser draws it.
+#define VGEO_VIEW_MESH 512u
+#define VGEO_VIEW_RESIZED 1024u  // Its lists are new, so an overflow of the old ones no longer counts.
+#define VGEO_VIEW_CENTRES 2048u  // What covers the centre of no pixel may be culled.
+#define VGEO_VIEW_ORTHOGRAPHIC 4096u
 
 // What the passes count and decide. It lies after the VgeoView, and lasts from frame to frame.
 struct VgeoState {
-  VgeoList lists[VGEO_LIST_COUNT];
-  VgeoList sortPass;    // Over the cut. The next frame's occluders come from it.
-  VgeoList expandPass;  // The same, with a workgroup for each cluster.
+  VgeoList dispatches[VGEO_DISPATCH_COUNT];  // Those of a batch's first view serve all its views.
   VgeoRasterJob jobs[VGEO_MAX_BUCKETS];
   VgeoRasterJob occluderJob;
-  VgeoDraw draws[VGEO_MAX_DRAWS];
-  VgeoUint drawClusters[VGEO_MAX_DRAWS];
-  VgeoUint drawTriangles[VGEO_MAX_DRAWS];
+  VgeoDraw draws[2u * VGEO_MAX_DRAWS];  // Half for each phase. The compute paths have one for each bin instead.
+  VgeoUint binClusters[VGEO_MAX_BINS];
+  VgeoUint binTriangles[VGEO_MAX_BINS];
   VgeoUint trianglesByError[VGEO_HISTOGRAM_BINS];  // Of the cut, by the parent's error in pixels.
   VgeoUint rootClustersBySize[VGEO_HISTOGRAM_BINS];
   VgeoUint rootTrianglesBySize[VGEO_HISTOGRAM_BINS];
+  VgeoUint counts[VGEO_LIST_COUNT];  // They may exceed the lists' capacities.
+  VgeoUint selectedCount;            // The length of the selected list, until the next phase or frame has read it.
+  VgeoUint visibleCount;             // Likewise of the cut.
+  VgeoUint firstClusters;            // What the first of two phases has put in the cut.
+  VgeoUint firstTriangles;
+  VgeoUint wantsAbsent;
+  float clusterDemand;  // Of the first try, as shares of the capacities.
+  float triangleDemand;
   float thresholdPx;
   float blend;
   VgeoUint retries;
@@ -311,7 +355,7 @@ struct VgeoState {
   float budgetFloorPx;
   float tooFinePx;  // A threshold that overflowed lately.
   VgeoUint holdFrames;
-  VgeoUint unused[3];
+  VgeoUint unused;
 };
 
 // A view's frame, as the CPU reads it back.
@@ -324,6 +368,10 @@ struct VgeoFigures {
   float blend;
   VgeoUint retries;
   VgeoUint thresholdMoving;
+  VgeoUint wantsAbsent;
+  float neededClusters;  // The capacities that the first try would just have filled.
+  float neededTriangles;
+  VgeoUint unused;
 };
 
 // What the frame's views wanted: this, then an array of VgeoWant. In the CPU's copy the urgent ones start the array,

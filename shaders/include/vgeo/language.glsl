@@ -23,7 +23,6 @@
 #define VgeoFloat4 vec4
 #define VGEO_AS_FLOAT uintBitsToFloat
 #define VGEO_AS_UINT floatBitsToUint
-#define VGEO_FMA fma
 
 #ifndef VGEO_LOAD
 layout(buffer_reference, std430, buffer_reference_align = 4) restrict readonly buffer VgeoWords { uint words[]; };
@@ -44,7 +43,6 @@ layout(buffer_reference, std430, buffer_reference_align = 16) restrict readonly 
 #define VgeoFloat4 float4
 #define VGEO_AS_FLOAT asfloat
 #define VGEO_AS_UINT asuint
-#define VGEO_FMA mad
 
 #ifndef VGEO_LOAD
 #define VGEO_LOAD(address, word) \

@@ -6,16 +6,27 @@
 
 #define VGEO_RASTER_THREADS 32
 #define VGEO_TILE_PX 32u
-// The threads of a workgroup cover a tile in blocks of this many pixels.
-#define VGEO_BLOCK_WIDTH 8
-#define VGEO_BLOCK_HEIGHT (VGEO_RASTER_THREADS / VGEO_BLOCK_WIDTH)
+
+#ifdef VGEO_RASTER_PACKED
+#define VGEO_PACKS true
+#else
+#define VGEO_PACKS false
+#endif
 
 #ifdef VGEO_GLSL
 
 #define VGEO_SHARED shared
 #define VGEO_BARRIER barrier
+#define VGEO_SHARED_ADD(counter, value, before) before = atomicAdd(counter, value)
 layout(constant_id = 0) const bool vgeoTilePass = false;
 layout(constant_id = 1) const bool vgeoDepthOnly = true;
+#ifdef VGEO_RASTER_PACKED
+// The runtime sets both to the width of the GPU's waves.
+layout(local_size_x_id = 2) in;
+layout(constant_id = 3) const uint vgeoThreads = VGEO_RASTER_THREADS;
+#else
+const uint vgeoThreads = VGEO_RASTER_THREADS;
+#endif
 
 layout(buffer_reference, std430, buffer_reference_align = 4) coherent buffer VgeoSharedWords { uint words[]; };
 uint vgeoPeek(VgeoAddress address, uint word) { return VgeoSharedWords(address).words[word]; }
@@ -26,6 +37,10 @@ uint vgeoAtomicAdd(VgeoAddress address, uint word, uint value) {
 void vgeoAtomicMax(VgeoAddress address, uint word, uint value) {
   atomicMax(VgeoSharedWords(address).words[word], value);
 }
+
+// It may come from a cache, and be out of date. That does no harm where it is a depth, which only ever rises.
+layout(buffer_reference, std430, buffer_reference_align = 4) buffer VgeoCachedWords { uint words[]; };
+#define VGEO_GLANCE(address, word) VgeoCachedWords(address).words[word]
 
 #ifndef VGEO_DEPTH_ONLY
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
@@ -41,8 +56,11 @@ void vgeoAtomicMax64(VgeoAddress address, uint pair, VgeoUint2 value) {
 // HLSL has no standard way to write through a device address, so the host defines the five functions above first.
 #define VGEO_SHARED groupshared
 #define VGEO_BARRIER GroupMemoryBarrierWithGroupSync
+#define VGEO_SHARED_ADD InterlockedAdd
+#define VGEO_GLANCE vgeoPeek
 [[vk::constant_id(0)]] const bool vgeoTilePass = false;
 [[vk::constant_id(1)]] const bool vgeoDepthOnly = true;
+static const uint vgeoThreads = VGEO_RASTER_THREADS;
 
 #endif
 
@@ -56,6 +74,7 @@ struct VgeoTarget {
   uint clusterCount;
   float farNearness;
   bool flipsWinding;
+  bool orthographic;
 };
 
 // What a pixel needs to know of the whole triangle, however it was clipped.
@@ -72,6 +91,12 @@ struct VgeoTriangle {
   VgeoInt2 c;
   VgeoFloat3 nearness;
   VgeoFloat2 slope;  // Of nearness, per subpixel. vgeoOrient sets it.
+};
+
+// The threads that draw a triangle together lie in a block of pixels, which they move over its box.
+struct VgeoShare {
+  VgeoInt2 block;
+  VgeoInt2 offset;  // Of this thread.
 };
 
 // Pixels, with both ends included.
@@ -91,6 +116,7 @@ VgeoTarget vgeoLoadTarget(VgeoAddress view, VgeoAddress job) {
   target.clusterCount = VGEO_LOAD(job, VGEO_JOB_CLUSTER_COUNT);
   target.farNearness = VGEO_AS_FLOAT(VGEO_LOAD4(view, VGEO_VIEW_DEPTH).z);
   target.flipsWinding = vgeoFlipsWinding(view);
+  target.orthographic = (VGEO_LOAD4(view, VGEO_VIEW_DEPTH).w & VGEO_VIEW_ORTHOGRAPHIC) != 0u;
   return target;
 }
 
@@ -173,15 +199,17 @@ struct VgeoWalk {
 };
 
 // `values` are the edge functions at the box's first pixel.
-VgeoWalk vgeoStartWalk(VgeoEdges edges, VgeoInt3 values, VgeoBox box, VgeoInt2 stride) {
+VgeoWalk vgeoStartWalk(VgeoEdges edges, VgeoInt3 values, VgeoBox box, VgeoShare share) {
   VgeoWalk walk;
-  walk.box = box;
-  walk.stride = stride;
-  walk.stepX = edges.perX * stride.x;
-  walk.stepY = edges.perY * stride.y;
-  walk.rowValues = values;
-  walk.nextValues = values;
-  walk.next = box.first;
+  walk.box.first = box.first + share.offset;
+  walk.box.last = box.last;
+  if (walk.box.first.x > box.last.x) walk.box.last.y = -1;
+  walk.stride = share.block;
+  walk.stepX = edges.perX * share.block.x;
+  walk.stepY = edges.perY * share.block.y;
+  walk.rowValues = values + edges.perX * share.offset.x + edges.perY * share.offset.y;
+  walk.nextValues = walk.rowValues;
+  walk.next = walk.box.first;
   walk.pixel = VgeoUint2(0u, 0u);
   walk.nearness = 0u;
   return walk;
@@ -238,7 +266,7 @@ bool vgeoFindPixel(VgeoTarget target, VgeoTriangle shape, inout VgeoWalk walk) {
   while (!found && vgeoGoesOn(walk)) {
     if (!vgeoStep(target, shape, walk)) continue;
     uint index = vgeoIndexOf(target, walk.pixel);
-    found = walk.nearness >= vgeoPeek(target.pixels, vgeoDepthOnly ? index : index * 2u + 1u);
+    found = walk.nearness >= VGEO_GLANCE(target.pixels, vgeoDepthOnly ? index : index * 2u + 1u);
   }
   return found;
 }
@@ -256,6 +284,7 @@ void vgeoDrawWalk(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, V
 
 #else
 
+// Dithering costs less than it would to read the depth first.
 void vgeoDrawWalk(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, VgeoTriangle shape, VgeoWalk walk) {
   while (vgeoGoesOn(walk)) {
     if (!vgeoStep(target, shape, walk)) continue;
@@ -265,14 +294,16 @@ void vgeoDrawWalk(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, V
 
 #endif
 
-// One thread draws it.
-void vgeoDrawSmall(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, VgeoTriangle shape, VgeoBox box) {
+// Up to this size a triangle's edge functions fit 32 bits.
+#define VGEO_SMALL_SPAN (64 * VGEO_SUBPIXELS)
+
+void vgeoDrawSmall(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, VgeoTriangle shape, VgeoBox box,
+                   VgeoShare share) {
   VgeoEdges edges = vgeoEdgesOf(shape);
   VgeoInt2 centre = vgeoCentreOf(box.first);
   VgeoInt3 values = edges.perX * (centre.x - VgeoInt3(shape.a.x, shape.b.x, shape.c.x)) +
                     edges.perY * (centre.y - VgeoInt3(shape.a.y, shape.b.y, shape.c.y)) + edges.bias;
-  vgeoDrawWalk(target, cluster, surface, shape,
-               vgeoStartWalk(edges, values >> VGEO_SUBPIXEL_BITS, box, VgeoInt2(1, 1)));
+  vgeoDrawWalk(target, cluster, surface, shape, vgeoStartWalk(edges, values >> VGEO_SUBPIXEL_BITS, box, share));
 }
 
 // An edge function at a pixel, in steps of one pixel. Where it is so large that no pixel of a tile can change its sign,
@@ -285,9 +316,9 @@ int vgeoEdgeValue(int perX, int perY, int bias, VgeoInt2 offset) {
   return perX * whole.x + perY * whole.y + ((perX * part.x + perY * part.y + bias) >> VGEO_SUBPIXEL_BITS);
 }
 
-// The whole workgroup draws it, tile by tile.
+// Of any size, tile by tile.
 void vgeoDrawLarge(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, VgeoTriangle shape, VgeoBox box,
-                   uint lane) {
+                   VgeoShare share) {
   VgeoEdges edges = vgeoEdgesOf(shape);
   for (int top = box.first.y; top <= box.last.y; top += int(VGEO_TILE_PX)) {
     for (int left = box.first.x; left <= box.last.x; left += int(VGEO_TILE_PX)) {
@@ -298,14 +329,10 @@ void vgeoDrawLarge(VgeoTarget target, VgeoCluster cluster, VgeoSurface surface, 
                                 vgeoEdgeValue(edges.perX.z, edges.perY.z, edges.bias.z, centre - shape.c));
       VgeoInt2 last = min(box.last - corner, int(VGEO_TILE_PX - 1u));
       if (!vgeoIsInside(start + max(edges.perX, 0) * last.x + max(edges.perY, 0) * last.y)) continue;
-      VgeoInt2 offset = VgeoInt2(int(lane) % VGEO_BLOCK_WIDTH, int(lane) / VGEO_BLOCK_WIDTH);
-      VgeoBox own;
-      own.first = corner + offset;
-      own.last = corner + last;
-      if (vgeoIsEmpty(own)) continue;
-      VgeoInt3 values = start + edges.perX * offset.x + edges.perY * offset.y;
-      vgeoDrawWalk(target, cluster, surface, shape,
-                   vgeoStartWalk(edges, values, own, VgeoInt2(VGEO_BLOCK_WIDTH, VGEO_BLOCK_HEIGHT)));
+      VgeoBox tile;
+      tile.first = corner;
+      tile.last = corner + last;
+      vgeoDrawWalk(target, cluster, surface, shape, vgeoStartWalk(edges, start, tile, share));
     }
   }
 }

@@ -1,11 +1,12 @@
 // For the vertex shader of Scene::draw:
 //
+//   invariant gl_Position;
 //   VgeoCluster cluster = vgeoClusterOf(view, gl_VertexIndex);
 //   VgeoVertex vertex = vgeoVertex(cluster, vgeoNumberOf(gl_VertexIndex));
 //   gl_Position = vgeoClipPosition(view, vertex.position);
 //
 // For wind, include <vgeo/cluster.glsl>, define VGEO_MOVE_VERTEX(cluster, number, position) to give the moved position,
-// then include this file, pixel.glsl or raster.glsl. Stay within InstanceOptions::paddingMetres.
+// then include this file or any that builds on it. Stay within InstanceOptions::paddingMetres.
 #ifndef VGEO_VERTEX_GLSL
 #define VGEO_VERTEX_GLSL
 

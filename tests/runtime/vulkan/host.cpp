@@ -60,6 +60,16 @@ SourceScene makeSquare(const Material& material) {
   return {.meshes = {mesh}, .placements = {{.name = "square"}}, .materials = {material}};
 }
 
+SourceScene makeStripes(uint32_t period) {
+  Material material{.name = "stripes", .metallic = 0, .alphaMode = AlphaMode::Mask};
+  material.baseColourTexture.image = 0;
+  Bitmap mask{256, 256, true, std::vector<uint8_t>(256 * 256 * 4, 255)};
+  for (size_t texel = 0; texel < 256 * 256; ++texel) mask.rgba[texel * 4 + 3] = texel % period == 0 ? 255 : 0;
+  SourceScene scene = makeSquare(material);
+  scene.images.push_back({"stripes.png", "image/png", encodePng(mask)});
+  return scene;
+}
+
 std::shared_ptr<ByteSource> cookWall(uint32_t columns, uint32_t rows) {
   SourceScene scene = makeSquare();
   scene.placements = {{"door", 0, makeTransform({0.1 * columns, 0.05 * rows, 0.2}, {0.2, 0.3, 1}), true}};

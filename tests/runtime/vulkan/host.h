@@ -25,6 +25,9 @@ std::shared_ptr<ByteSource> cookRock(uint64_t triangles = 12000, uint32_t textur
 /// A square from -1 to 1 in X and Y that faces +Z, with UVs from 0 to 1.
 SourceScene makeSquare(const Material& material = {.name = "plain", .metallic = 0});
 
+/// The same with a mask that has one opaque column in every eight, or in every `period`.
+SourceScene makeStripes(uint32_t period = 8);
+
 /// A wall of boxes 0.2 m wide and 0.1 m high that touch, in the plane Z = 0, from the origin along +X and +Y. Some are
 /// mirrored or turned. A square named "door", which is separate, stands before its middle.
 std::shared_ptr<ByteSource> cookWall(uint32_t columns = 16, uint32_t rows = 24);

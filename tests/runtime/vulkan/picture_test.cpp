@@ -29,16 +29,21 @@ class Pictures : public GpuTest {
   Bitmap expectPathsAgree(const LookAt& at, double share = 0.005) {
     const Bitmap drawn = shoot(at, Path::Draw);
     Bitmap computed = shoot(at, Path::Compute);
+    if (withMeshPath) {
+      EXPECT_EQ(countDifferent(drawn, shoot(at, Path::Mesh)), 0U);
+    }
     EXPECT_GT(countCovered(drawn), size_t{at.widthPx} * at.heightPx / 20);
     EXPECT_LE(countDifferent(drawn, computed), share * countCovered(drawn));
     return computed;
   }
 
   std::optional<Renderer> renderer;
+  bool withMeshPath = false;
   FrameSettings settings{.maxTriangles = 1 << 20, .maxClusters = 1 << 14, .mode = Mode::Clusters};
 };
 
 TEST_F(Pictures, ThePathsAgreeForEveryKindOfCamera) {
+  withMeshPath = true;
   const AssetId rock = renderer->load(cookRock(3000, 64));
   renderer->place(rock);
   renderer->place(rock, makeTransform({2.5, 0, 0}, {-1, 1.5, 0.6}, 1));
@@ -70,6 +75,38 @@ TEST_F(Pictures, ShadowsFallAlikeOnBothPaths) {
   // The caster is behind the camera, and shades 16% of the receiver.
   const double shaded = static_cast<double>(countDifferent(unshadowed, expectPathsAgree(at, 0.01)));
   EXPECT_NEAR(shaded / countCovered(unshadowed), 0.16, 0.03);
+}
+
+TEST_F(Pictures, CascadesCastTheShadowsOfASingleView) {
+  const AssetId square = renderer->load(cookToSource(makeSquare()));
+  renderer->place(square, {{{{500, 0, 0, 0}, {0, 0, 1, 0}, {0, -500, 0, 0}}}});
+  for (const double distance : {1.3, 3., 8., 22.}) {
+    const double size = distance / 6;
+    renderer->place(square, {{{{size, 0, 0, 0}, {0, 0, 1, 12}, {0, -size, 0, -distance}}}});
+  }
+  settings = {.mode = Mode::Shaded, .towardSun = {0, 1, 0}, .shadowRangeMetres = 40};
+  const LookAt at = look({0, 0.7, 0}, {0, 0, -4});
+  const Bitmap unshadowed = shoot(at, Path::Compute);
+  settings.shadows = true;
+  const Bitmap single = shoot(at, Path::Compute);
+  ASSERT_GT(countDifferent(single, unshadowed), 600U);
+  settings.shadowCascades = 4;
+  withMeshPath = true;
+  EXPECT_LT(countDifferent(expectPathsAgree(at, 0.01), single), countDifferent(single, unshadowed) / 2);
+  EXPECT_LT(renderer->stats().shadowViews.at(0).instances, 5U) << "the nearest needs few of the casters";
+}
+
+TEST_F(Pictures, SmallClustersThatShareAWorkgroupAreDrawnAsInHardwareAtEverySize) {
+  withMeshPath = true;
+  const std::array assets{renderer->load(cookToSource(makeSquare())), renderer->load(cookRock(300)),
+                          renderer->load(cookToSource(makeStripes(2), {.foliage = false}))};
+  // More than a row of a mesh-shader draw, from under a pixel wide to several tiles.
+  for (int i = 0; i < 603; ++i) {
+    const double size = 0.004 * std::pow(1.009, i);
+    const Double3 place{2 * std::sin(i), std::cos(1.7 * i), -0.002 * i};
+    renderer->place(assets[i % 3], makeTransform(place, {i % 2 == 0 ? size : -size, size, size}, 0.1 * (i % 7)));
+  }
+  expectPathsAgree(look({0, 0, 3}, {0, 0, 0}, 201, 121));
 }
 
 TEST_F(Pictures, NeighboursLeaveNoGapAtAnySizeOrBlendStep) {
@@ -136,57 +173,6 @@ TEST_F(Pictures, AMirroredInstanceIsTheMirrorImage) {
   }
   check(renderer->scene().move(instance, makeTransform({}, {-1, 1.5, 0.5})));
   EXPECT_LE(countDifferent(flipped, expectPathsAgree(at, 0.01)), countCovered(flipped) / 50);
-}
-
-TEST_F(Pictures, OcclusionNeverRemovesWhatShows) {
-  Twins twins(gpu);
-  const auto rock = cookRock(400);
-  for (int i = 0; i < 12; ++i) twins.place(rock, makeTransform({1.5 * (i % 4) - 2, -1, -4. - 0.7 * i}, {1, 1, 1}, i));
-  const InstanceId wall = twins.place(cookToSource(makeSquare()), makeTransform({}, {2, 2, 1}));
-  LookAt at = look({0, 0, 4}, {0, 0, 0}, 131, 67);
-  twins.step(at);
-  EXPECT_GT(twins.step(at), 0.5);
-  for (int i = 0; i < 8; ++i) twins.step(look({0.7 * i, 0.2 * i, 4}, {0, 0, -3}, 131 + i, 67), Path::Draw);
-  twins.step(at);
-  twins.step(look({0, 0, -20}, {0, 0, 0}, 33, 129));
-
-  const std::array<std::function<void(Scene&)>, 4> changes{
-      [&](Scene& scene) { check(scene.move(wall, makeTransform({30, 0, 0}))); },
-      [&](Scene& scene) { check(scene.move(wall, makeTransform({}, {2, 2, -1}))); },
-      [&](Scene& scene) { scene.setHidden(wall, true); }, [&](Scene& scene) { scene.remove(wall); }};
-  for (const auto& change : changes) {
-    twins.edit([&](Scene& scene) {
-      check(scene.move(wall, makeTransform({}, {2, 2, 1})));
-      scene.setHidden(wall, false);
-    });
-    twins.step(at);
-    EXPECT_GT(twins.step(at), 0.5);
-    LookAt clipping = at;
-    clipping.nearMetres = 4.5F;
-    EXPECT_LT(twins.step(clipping), 0.5) << "the near plane removes the wall";
-    twins.step(at);
-    twins.edit(change);
-    EXPECT_LT(twins.step(at), 0.5);
-  }
-}
-
-/// A square whose mask has one opaque column in every eight.
-SourceScene makeStripes() {
-  Material material{.name = "stripes", .metallic = 0, .alphaMode = AlphaMode::Mask};
-  material.baseColourTexture.image = 0;
-  Bitmap mask{256, 256, true, std::vector<uint8_t>(256 * 256 * 4, 255)};
-  for (size_t texel = 0; texel < 256 * 256; ++texel) mask.rgba[texel * 4 + 3] = texel % 8 == 0 ? 255 : 0;
-  SourceScene scene = makeSquare(material);
-  scene.images.push_back({"stripes.png", "image/png", encodePng(mask)});
-  return scene;
-}
-
-TEST_F(Pictures, MaskedAndWindBentSurfacesNeverOcclude) {
-  Twins twins(gpu);
-  twins.place(cookRock(400), makeTransform({0, -1, -6}));
-  twins.place(cookToSource(makeStripes()), makeTransform({}, {2, 2, 1}));
-  twins.place(cookToSource(makeSquare()), makeTransform({0, 0, -1}, {2, 2, 1}), {.paddingMetres = 0.1F});
-  for (int frame = 0; frame < 3; ++frame) EXPECT_EQ(twins.step(look({0, 0, 4}, {0, 0, 0})), 0);
 }
 
 TEST_F(Pictures, AMaskKeepsItsCoverageAtEveryMipLevel) {
@@ -293,13 +279,14 @@ TEST_F(Pictures, ExportedDepthIsTheCamerasAndCanOccludeAsTheHostsOwn) {
   for (const bool reversed : {true, false}) {
     LookAt at = look({0, 0, 4}, {0, 0, 0}, 65, 37);
     at.reversedDepth = reversed;
+    at.negativeViewport = !reversed;
     const Camera camera = makeCamera(at);
     const GpuImage depth = makeImage(
         gpu, {at.widthPx, at.heightPx}, kDepthFormat,
         VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
     Host host(gpu, {.path = reversed ? Path::Compute : Path::ComputeDepth, .maxClusters = 100});
     const AssetId square = check(host.scene.load(cookToSource(makeSquare())));
-    const InstanceId wall = check(host.scene.place(square, makeTransform({}, {2, 2, 1})));
+    const InstanceId wall = check(host.scene.place(square, makeTransform({0, 1, 0}, {2, 2, 1})));
     host.frame({.camera = camera}, [&](VkCommandBuffer cmd) {
       constexpr VkImageLayout kAttached = VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL;
       check(host.scene.rasterise(cmd, host.view));
@@ -309,7 +296,8 @@ TEST_F(Pictures, ExportedDepthIsTheCamerasAndCanOccludeAsTheHostsOwn) {
     });
     std::vector<float> values(size_t{at.widthPx} * at.heightPx);
     std::memcpy(values.data(), downloadImage(gpu, depth).data(), values.size() * sizeof(float));
-    EXPECT_EQ(values[0], reversed ? 0 : 1);
+    EXPECT_EQ(values[values.size() - at.widthPx / 2], reversed ? 0 : 1) << "the wall is at the top";
+    EXPECT_EQ(values[at.widthPx / 2], values[values.size() / 2]);
     EXPECT_NEAR(values[values.size() / 2], reversed ? 0.05 / 4 : 1 - 0.05 / 4, 1e-6);
 
     gpu.run([&](VkCommandBuffer cmd) {
@@ -324,7 +312,7 @@ TEST_F(Pictures, ExportedDepthIsTheCamerasAndCanOccludeAsTheHostsOwn) {
   }
 }
 
-TEST(PlainDevice, DrawsWithOcclusionAndRefusesTheComputePath) {
+TEST(PlainDevice, DrawsWithOcclusionAndRefusesTheOtherPaths) {
   Gpu gpu({.validation = true, .optionalFeatures = false});
   {
     Renderer renderer(gpu, {.poolBytes = 1 << 20});
@@ -336,8 +324,10 @@ TEST(PlainDevice, DrawsWithOcclusionAndRefusesTheComputePath) {
     renderer.renderUntilSettled(settings);
     EXPECT_EQ(renderer.stats().view.instances, 1U);
     EXPECT_GT(countCovered(renderer.readImage()), 3000U);
-    settings.path = Path::Compute;
-    EXPECT_THROW(renderer.render(settings), RenderError);
+    for (const Path path : {Path::Compute, Path::Mesh}) {
+      settings.path = path;
+      EXPECT_THROW(renderer.render(settings), RenderError);
+    }
   }
   EXPECT_EQ(gpu.takeMessages(), std::vector<std::string>{});
 }

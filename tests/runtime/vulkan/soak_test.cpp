@@ -61,7 +61,7 @@ class Soak : public GpuTest {
     check(scene.select(cmd, views[0], unculled(makeCamera(look(eye, {}, 1920, 1080)), 1)));
     scene.copyCut(cmd, views[0], frame.cut.buffer.get(), kMaxClusters);
     const Camera small = makeCamera(look(eye, {}, 24 + number / 100 % 3, 16));
-    check(scene.select(cmd, views[1], {.camera = small, .occlusion = Occlusion::On}));
+    check(scene.select(cmd, views[1], {.camera = small, .occlusion = Occlusion::On, .twoPhases = number % 400 < 200}));
     check(scene.rasterise(cmd, views[1]));
     scene.endFrame(cmd);
   }

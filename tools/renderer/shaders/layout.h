@@ -31,6 +31,7 @@ namespace vgeo {
 #define SHADOWS_FROM_IMAGE 1u
 #define SHADOWS_FROM_VIEW 2u
 #define SHADOW_SIDE 2048u
+#define MAX_CASCADES 4u
 
 #define BINDING_FRAME 0
 #define BINDING_SHADOW 1
@@ -60,19 +61,27 @@ struct ShaderMaterial {
   ShaderTexture textures[SLOT_COUNT];
 };
 
+struct ShaderCascade {
+  VgeoFloat4 rows[3];  // From a position relative to the eye to (texel x, texel y, reversed depth).
+  VgeoAddress view;
+  float texelMetres;
+  float startMetres;  // Along the camera's view.
+};
+
 struct ShaderFrame {
-  VgeoFloat4 shadowRows[3];  // From a position relative to the eye to (texel x, texel y, reversed depth).
-  VgeoFloat4 background;     // Encoded already.
+  ShaderCascade cascades[MAX_CASCADES];
+  VgeoFloat4 background;  // Encoded already.
   VgeoFloat3 towardSun;
-  float shadowTexelMetres;
-  VgeoFloat3 towardEye;       // Of an orthographic camera, else 0.
+  VgeoUint cascadeCount;
+  VgeoFloat3 forward;
   float shadowErrorPerMetre;  // How far the coarser shadow casters may stray, per metre from the eye.
   VgeoAddress materials;
-  VgeoAddress shadowView;
   VgeoUint mode;
   VgeoUint shadows;
   float hazePerMetre;  // How often a metre halves what is left of a surface's own colour.
+  VgeoUint orthographic;
   VgeoUint unused;
+  VgeoUint unusedToo;
 };
 
 #ifdef __cplusplus

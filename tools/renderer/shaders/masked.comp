@@ -10,6 +10,7 @@ bool covers(VgeoPixel pixel) {
 }
 
 #define VGEO_COVERS(pixel) covers(pixel)
+#define VGEO_RASTER_PACKED
 #include <vgeo/raster.glsl>
 
 layout(local_size_x = VGEO_RASTER_THREADS) in;

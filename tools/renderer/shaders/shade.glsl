@@ -1,7 +1,7 @@
 // From a surface to an sRGB-encoded colour: glTF's material under a sun and a sky, or a debug colour.
 #include "material.glsl"
 
-layout(set = 0, binding = BINDING_SHADOW) uniform sampler2D shadowImage;
+layout(set = 0, binding = BINDING_SHADOW) uniform sampler2D shadowImages[MAX_CASCADES];
 
 const float kPi = 3.14159265;
 const vec3 kSun = vec3(1.0, 0.95, 0.86) * 1.25;
@@ -62,10 +62,10 @@ vec3 mappedNormal(Surface surface, vec3 normal) {
                        vgeoNormalise(bitangent - normal * dot(normal, bitangent)) * mapped.y + normal * mapped.z);
 }
 
-float shadowDepth(ivec2 texel) {
+float shadowDepth(uint cascade, ivec2 texel) {
   if (any(greaterThanEqual(uvec2(texel), uvec2(SHADOW_SIDE)))) return 0.0;
-  return frame.shadows == SHADOWS_FROM_IMAGE ? texelFetch(shadowImage, texel, 0).x
-                                             : vgeoDepth(frame.shadowView, uvec2(texel));
+  return frame.shadows == SHADOWS_FROM_IMAGE ? texelFetch(shadowImages[nonuniformEXT(cascade)], texel, 0).x
+                                             : vgeoDepth(frame.cascades[cascade].view, uvec2(texel));
 }
 
 // A solid surface must clear the whole error of its own coarser caster. That would lift a distant crown out of its own
@@ -75,16 +75,20 @@ float errorShareOf(Surface surface) { return materialOf(surface.material).porous
 // A tent filter over three by three texels.
 float sunVisibility(vec3 position, vec3 normal, float errorShare) {
   if (frame.shadows == SHADOWS_OFF) return 1.0;
-  float clearance = 1.5 * frame.shadowTexelMetres + errorShare * frame.shadowErrorPerMetre * length(position);
+  uint cascade = frame.cascadeCount - 1u;
+  while (cascade > 0u && dot(position, frame.forward) < frame.cascades[cascade].startMetres) --cascade;
+  float clearance =
+      1.5 * frame.cascades[cascade].texelMetres + errorShare * frame.shadowErrorPerMetre * length(position);
   vec3 lifted = position + (normal + frame.towardSun) * clearance;
-  vec3 place = vgeoApply(VgeoRows(frame.shadowRows[0], frame.shadowRows[1], frame.shadowRows[2]), lifted);
+  vec4 rows[3] = frame.cascades[cascade].rows;
+  vec3 place = vgeoApply(VgeoRows(rows[0], rows[1], rows[2]), lifted);
   if (place.z <= 0.0 || any(greaterThan(abs(place.xy), vec2(2u * SHADOW_SIDE)))) return 1.0;
   vec2 inside = fract(place.xy);
   float lit = 0.0;
   for (int y = -1; y <= 1; ++y) {
     for (int x = -1; x <= 1; ++x) {
       vec2 weight = min(1.5 - abs(vec2(x, y) + 0.5 - inside), 1.0);
-      if (shadowDepth(ivec2(floor(place.xy)) + ivec2(x, y)) <= place.z) lit += weight.x * weight.y;
+      if (shadowDepth(cascade, ivec2(floor(place.xy)) + ivec2(x, y)) <= place.z) lit += weight.x * weight.y;
     }
   }
   return lit / 4.0;
@@ -122,7 +126,7 @@ vec4 shade(Surface surface) {
   float side = surface.frontFacing ? 1.0 : -1.0;
   vec3 smoothNormal = vgeoNormalise(surface.vertex.normal);
   vec3 normal = mappedNormal(surface, smoothNormal) * side;
-  vec3 toEye = frame.towardEye != vec3(0.0) ? frame.towardEye : vgeoNormalise(-surface.vertex.position);
+  vec3 toEye = frame.orthographic != 0u ? -frame.forward : vgeoNormalise(-surface.vertex.position);
   vec3 halfway = vgeoNormalise(toEye + frame.towardSun);
   vec3 diffuse = albedo * (1.0 - metallic);
   vec3 specular = mix(vec3(0.04), albedo, metallic);

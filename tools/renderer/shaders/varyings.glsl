@@ -1,4 +1,8 @@
-// From draw.vert to draw.frag. DIRECTION is `out` or `in`.
+// From draw.vert or draw.mesh to draw.frag. DIRECTION is `out` or `in`.
+#ifndef PER_VERTEX
+#define PER_VERTEX
+#endif
+
 layout(location = 0) DIRECTION Varyings {
   vec3 position;
   float opacity;
@@ -11,6 +15,6 @@ layout(location = 0) DIRECTION Varyings {
   flat uint dither;
   flat uint debugColour;
 }
-varyings;
+varyings PER_VERTEX;
 
 layout(push_constant) uniform Push { uvec2 view; };

@@ -17,6 +17,9 @@ struct Camera {
   uint32_t widthPx = 0;       ///< Of the viewport.
   uint32_t heightPx = 0;
   Float2 jitterPx{};  ///< For temporal anti-aliasing, within a pixel. It moves what is drawn, and changes no level.
+  /// Set it if the host draws with a viewport of negative height, so that Y points up in its clip space. Pixels then
+  /// still count from the top, in HostDepth, the visibility buffer, exportDepth and the jitter.
+  bool negativeViewport = false;
   bool operator==(const Camera&) const = default;
 };
 
@@ -31,10 +34,11 @@ struct LookAt {
   float orthographicHeightMetres = 0;  ///< Above 0, the camera is orthographic, and needs a finite far plane.
   float nearMetres = 0.05F;
   float farMetres = std::numeric_limits<float>::infinity();
-  bool reversedDepth = true;  ///< 1 at the near plane and 0 far away: clear to 0 and test with GREATER.
+  bool reversedDepth = true;      ///< 1 at the near plane and 0 far away: clear to 0 and test with GREATER.
+  bool negativeViewport = false;  ///< As in Camera.
 };
 
-/// Y points down in its clip space, so with a plain viewport front faces are VK_FRONT_FACE_COUNTER_CLOCKWISE.
+/// The picture is upright, and front faces are VK_FRONT_FACE_COUNTER_CLOCKWISE, with either kind of viewport.
 Camera makeCamera(const LookAt& look);
 
 /// What makeCutView needs to choose, on the CPU, the clusters that the GPU chooses for this camera.

@@ -12,6 +12,8 @@ struct OptionalFeatures {
   bool computePath = false;
   /// fullDrawIndexUint32. Without it, a view on Path::Draw holds at most 131,072 clusters.
   bool fullDrawIndices = false;
+  /// meshShader of VK_EXT_mesh_shader. Without it there is no Path::Mesh.
+  bool meshPath = false;
 };
 
 /// The feature structures of a VkDeviceCreateInfo. They stay the host's, which chains them.
@@ -19,6 +21,9 @@ struct DeviceFeatures {
   VkPhysicalDeviceFeatures& core;
   VkPhysicalDeviceVulkan12Features& vulkan12;
   VkPhysicalDeviceVulkan13Features& vulkan13;
+  /// Give it to ask for Path::Mesh. If OptionalFeatures::meshPath comes back set, chain it too, and enable
+  /// VK_EXT_mesh_shader.
+  VkPhysicalDeviceMeshShaderFeaturesEXT* mesh = nullptr;
 };
 
 /// Before vkCreateDevice: switches on what the runtime needs (bufferDeviceAddress, synchronization2,

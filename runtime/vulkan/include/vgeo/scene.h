@@ -5,8 +5,8 @@
 // Queue: submit all that a Scene records to one queue with graphics and compute, in the order recorded.
 // Barriers: each call outside a render pass orders itself after all earlier commands, and makes its results visible to
 // all later ones. The host adds barriers only for its own images.
-// State: those calls change the bound compute pipeline and the push constants. Only select with a HostDepth binds a
-// descriptor set: set 0 of the compute bind point.
+// State: those calls change the bound compute pipeline and the push constants. Only a call that takes a HostDepth binds
+// a descriptor set: set 0 of the compute bind point.
 #pragma once
 
 #include <vgeo/device.h>
@@ -24,7 +24,7 @@ struct SceneOptions {
   uint32_t queueFamily = 0;   ///< Of the queue that the command buffers go to.
   /// When beginFrame is called for frame N, frame N - framesInFlight must have ended on the GPU.
   uint32_t framesInFlight = 2;
-  uint64_t poolBytes = uint64_t{256} << 20;  ///< For pages, root pages included. Allocated at once.
+  uint64_t poolBytes = uint64_t{256} << 20;  ///< For pages, root pages included. See poolGrows.
   uint64_t uploadBytesPerFrame = uint64_t{16} << 20;
   uint32_t bucketCount = 1;    ///< How many pipelines the host sorts materials into: 1 to kMaxBuckets.
   uint32_t workerThreads = 2;  ///< They read and decode pages if `jobs` is empty. With 0, the calling thread does.
@@ -35,6 +35,9 @@ struct SceneOptions {
   VkPipelineCache pipelineCache = VK_NULL_HANDLE;
   VkInstance instance = VK_NULL_HANDLE;  ///< Needed only with getInstanceProcAddr.
   PFN_vkGetInstanceProcAddr getInstanceProcAddr = nullptr;
+
+  /// Allocates the pool as it fills, and not at once. If the device then runs out of memory, beginFrame fails.
+  bool poolGrows = false;
 };
 
 // Handles, like AssetId. One that is stale or was never given is harmless: calls with it fail or do nothing.
@@ -49,6 +52,17 @@ struct ViewId {
   uint32_t index = kNone;
   uint32_t generation = 0;
   bool operator==(const ViewId&) const = default;
+};
+
+/// For the calls that take several views.
+struct ViewSelection {
+  ViewId view;
+  Selection selection;
+};
+
+struct ViewDepth {
+  ViewId view;
+  HostDepth depth;
 };
 
 /// Where a material is drawn. Until the host says otherwise: bucket 0, with its index in the asset as its ID.
@@ -159,15 +173,28 @@ class Scene {
   /// stage as a sampled image, and the host moves it to its layout first. The results are for indirect commands, index
   /// input, and storage reads in any shader stage, and last until the next beginFrame.
   Status select(VkCommandBuffer cmd, ViewId view, const Selection& selection);
+  /// The same for several views, such as cascades, cube faces or two eyes. They share their passes and barriers, so
+  /// this is much quicker than a call for each. If one of them is wrong, none is selected.
+  Status selectViews(VkCommandBuffer cmd, std::span<const ViewSelection> views);
 
   /// Path::Draw, in the host's render pass, with its pipeline bound: binds an index buffer and records one indexed
-  /// indirect draw of a triangle list with no vertex input. It may be repeated, as for a depth pass. It draws nothing
-  /// if the view has not been selected this frame.
+  /// indirect draw of a triangle list with no vertex input. On Path::Mesh it records one indirect draw of mesh
+  /// tasks. It may be repeated, as for a depth pass. It draws nothing if the view has not been selected this frame.
   void draw(VkCommandBuffer cmd, ViewId view, uint32_t bucket, Variant variant) const;
 
-  /// The compute paths: clears the view's pixels and rasterises every bucket, once after each select. Transfer and
-  /// compute stages. The results are for storage reads in any shader stage, and last until the next beginFrame.
+  /// With Selection::twoPhases, on Path::Draw and Path::Mesh: after the draws of every bucket, and outside their render
+  /// pass, chooses all else that `depth` doesn't hide. It does nothing in a frame without occlusion. Stages and results
+  /// are as for select, and those of select still hold.
+  Status selectRest(VkCommandBuffer cmd, ViewId view, const HostDepth& depth);
+  Status selectRestOfViews(VkCommandBuffer cmd, std::span<const ViewDepth> views);
+  /// As draw, for what selectRest chose.
+  void drawRest(VkCommandBuffer cmd, ViewId view, uint32_t bucket, Variant variant) const;
+
+  /// The compute paths: rasterises every bucket, once after each select, which has cleared the pixels. With
+  /// Selection::twoPhases it also chooses and rasterises the second phase. Compute stage.
+  /// The results are for storage reads in any shader stage, and last until the next beginFrame.
   Status rasterise(VkCommandBuffer cmd, ViewId view);
+  Status rasteriseViews(VkCommandBuffer cmd, std::span<const ViewId> views);
 
   /// After rasterise: overwrites a depth image of the camera's size, so that ordinary meshes can be drawn against it.
   /// It is a render pass of its own, which writes the depth attachment in the early and late fragment tests. The image
@@ -182,14 +209,18 @@ class Scene {
 
   [[nodiscard]] ViewStats stats(ViewId view) const;
   [[nodiscard]] SceneStats stats() const;
+  /// For loading screens and teleports: whether ViewStats::settled holds for the camera and threshold that the view was
+  /// last selected with, and for all that has been loaded and placed. Go on selecting the view until it does.
+  [[nodiscard]] bool hasSettled(ViewId view) const;
   /// The read errors, bad checksums and failed loads since the last call. What a page would have shown stays coarse.
   std::vector<Error> takeErrors();
   /// For tools and loading screens, between frames and with the GPU idle: takes the figures and the wants of all frames
   /// at once, and blocks until the reads that have started have ended.
   void catchUp();
 
-  /// For debugging, after select: copies the first `count` records of the cut (VgeoVisible in <vgeo/gpu_layout.h>) to a
-  /// buffer with TRANSFER_DST usage, for the host to read. ViewStats::clusters says how many of them are valid.
+  /// For debugging, after select, or after the second of two phases: copies the first `count` records of the cut
+  /// (VgeoVisible in <vgeo/gpu_layout.h>) to a buffer with TRANSFER_DST usage, for the host to read.
+  /// ViewStats::clusters says how many of them are valid.
   void copyCut(VkCommandBuffer cmd, ViewId view, VkBuffer target, uint32_t count) const;
   /// Likewise, a ClusterPlacement for each of those records. Transfer and compute stages.
   void copyPlacements(VkCommandBuffer cmd, ViewId view, VkBuffer target, uint32_t count) const;

@@ -11,6 +11,8 @@ enum class Path {
   Draw,          ///< Scene::draw: indexed indirect draws, in the host's pass and pipelines.
   Compute,       ///< Scene::rasterise: a visibility buffer, read through <vgeo/pixel.glsl>.
   ComputeDepth,  ///< Scene::rasterise: depth alone, for shadows. It needs no optional feature.
+  Mesh,          ///< Scene::draw, with the host's mesh shaders: see <vgeo/mesh.glsl>. It needs no index buffer.
+  Prefetch,      ///< Nothing is drawn. Selecting loads the pages that the camera would need, and keeps them.
 };
 
 enum class Occlusion {
@@ -29,9 +31,12 @@ enum class Variant {
 struct ViewOptions {
   Path path = Path::Draw;
   /// A cut that exceeds either is selected again, coarser, in the same frame. Path::Draw costs 12 bytes per triangle,
-  /// and every path about 140 per cluster, up to 4,194,304 clusters.
+  /// and every path about 136 per cluster, up to 4,194,304 clusters.
   uint32_t maxTriangles = 8 << 20;
   uint32_t maxClusters = 1 << 19;
+  /// Its buffers start small, and grow towards those limits ahead of the need. A cut that more than doubles at once
+  /// can outrun them. It is then whole but coarser, for framesInFlight frames. Clear this to allocate all at once.
+  bool grows = true;
   bool operator==(const ViewOptions&) const = default;
 };
 
@@ -54,7 +59,7 @@ struct Selection {
   uint32_t mask = 0xffffffff;  ///< An instance is drawn if its mask shares a bit with this.
   float minInstancePx = 0.5F;  ///< An instance whose bounds, around all its parts, are narrower on screen is left out.
   Occlusion occlusion = Occlusion::Off;
-  HostDepth hostDepth;  ///< Used only with occlusion.
+  HostDepth hostDepth;  ///< Used only with occlusion. In two phases of draws, Scene::selectRest takes it instead.
 
   /// Another view's camera, which then decides levels, sizes on screen and draw distances. For a shadow view, give the
   /// main camera and a threshold a few times the main view's.
@@ -62,11 +67,17 @@ struct Selection {
   /// With levelCamera: keeps only what that camera sees, or would see if moved along some part of this vector. For a
   /// shadow view, give the direction that light travels times the longest shadow, in metres.
   std::optional<Float3> sweep;
+
+  /// Occlusion then goes by the depth that was really drawn, so that leaves, stand-ins and wind occlude, and nothing is
+  /// drawn twice. Scene::select chooses only what showed last frame. On the compute paths, Scene::rasterise does the
+  /// rest. On Path::Draw and Path::Mesh, the host must also call Scene::selectRest and Scene::drawRest.
+  /// Set it on every compute view of a call, with occlusion or without, so that all share their passes.
+  bool twoPhases = false;
 };
 
 /// GPU time in milliseconds. All 0 if the queue has no timestamps.
 struct PassTimes {
-  double occluders = 0;  ///< Last frame's solid clusters, and the depth pyramid.
+  double occluders = 0;  ///< Choosing them, drawing them again if there is one phase, and the depth pyramid.
   double selection = 0;  ///< The cell, instance, part, tree and cluster passes, with any retries.
   double expand = 0;     ///< Sorting the cut into its draws, and on Path::Draw writing their indices.
   double raster = 0;     ///< Scene::rasterise.
@@ -88,6 +99,10 @@ struct ViewStats {
   bool thresholdMoving = false;  ///< The next frame will use another threshold.
   bool occlusion = false;        ///< Whether it was on.
   PassTimes gpuMs;
+  /// More frames like it would bring no more detail: it lacked no page that the pool can hold, no asset was loading,
+  /// and its threshold was at rest.
+  bool settled = false;
+  uint64_t deviceBytes = 0;  ///< What the view's buffers took.
 };
 
 }  // namespace vgeo

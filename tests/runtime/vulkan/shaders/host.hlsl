@@ -22,6 +22,8 @@ void vgeoAtomicMax(uint2 address, uint word, uint value) { InterlockedMax(memory
 #define VGEO_DEPTH_ONLY
 #define VGEO_COVERS(pixel) (vgeoPixelUv(pixel, 1u).value.x > 0.5)
 
+#define VGEO_RASTER_PACKED
+#include <vgeo/mesh.glsl>
 #include <vgeo/raster.glsl>
 
 [[vk::push_constant]] cbuffer Push { uint4 job; };
