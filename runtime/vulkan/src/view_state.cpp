@@ -105,7 +105,7 @@ uint32_t ViewState::flagsFor(const Selection& selection) const {
   if (selection.twoPhases) flags |= VGEO_VIEW_TWO_PHASES;
   if (selection.hostDepth.view != VK_NULL_HANDLE && !(selection.twoPhases && isDrawn(path())))
     flags |= VGEO_VIEW_HOST_DEPTH;
-  if (selectedFrame_ != 0 && selectedFrame_ + 1 == context_.frame() && !hasNewLists_) flags |= VGEO_VIEW_HAS_LAST_CUT;
+  if (wholeFrame_ != 0 && wholeFrame_ + 1 == context_.frame() && !hasNewLists_) flags |= VGEO_VIEW_HAS_LAST_CUT;
   return flags;
 }
 

@@ -34,7 +34,10 @@ class ViewState {
   [[nodiscard]] VkDescriptorSet bindHostDepth(const HostDepth& depth) const;
   void addTime(const TimeSpan& span) { current().spans.push_back(span); }
   /// The passes that choose the cut's last clusters, and report the figures, have been recorded.
-  void markWhole() { current().isWhole = true; }
+  void markWhole() {
+    current().isWhole = true;
+    wholeFrame_ = selectedFrame_;
+  }
   void markRasterised() { current().isRasterised = true; }
   /// Takes the figures of a frame that has ended, if the view was selected in it. `lastBusyFrame` is the last one in
   /// which streaming changed or waited for anything.
@@ -88,6 +91,7 @@ class ViewState {
   std::vector<VkDescriptorSet> hostDepthSets_;
   std::vector<Frame> frames_;
   uint64_t selectedFrame_ = 0;
+  uint64_t wholeFrame_ = 0;    ///< After half a frame, the lists still name what the frame before that had.
   uint64_t changedFrame_ = 0;  ///< The last in which the selection asked for other clusters than before.
   uint64_t contentFrame_ = 0;  ///< The last that lacked no page.
   uint64_t frameCount_ = 0;

@@ -52,8 +52,6 @@ struct VgeoFanTriangle {
   uint count;  // Of the whole fan.
 };
 
-// It starts again from the cluster for each triangle of a fan. Fans are rare, and a polygon that was kept while pixels
-// are drawn would take the registers of every tile.
 VgeoFanTriangle vgeoFanTriangle(VgeoTarget target, VgeoCluster cluster, uint number, inout VgeoSurface surface) {
   VgeoFanTriangle fan;
   fan.a = vgeoRasterPosition(cluster, surface.numbers.x);
@@ -75,9 +73,11 @@ VgeoFanTriangle vgeoFanTriangle(VgeoTarget target, VgeoCluster cluster, uint num
   return fan;
 }
 
-void vgeoDrawRegion(VgeoTarget target, uint id, VgeoBox region, VgeoShare share) {
+// Draws one triangle of a fan, and returns how many the fan has. Each starts again from the list: fans are rare, and
+// whatever was kept for the next would take registers while the pixels of every tile are drawn.
+uint vgeoDrawRegion(VgeoTarget target, uint id, uint number, VgeoBox region, VgeoShare share) {
   VgeoCluster cluster = vgeoLoadListedCluster(target.view, target.visible, id >> 7);
-  if ((id & 127u) >= cluster.triangleCount) return;
+  if ((id & 127u) >= cluster.triangleCount) return 0u;
   VgeoSurface surface;
   surface.id = id;
   surface.numbers = vgeoLoadTriangle(cluster, id & 127u);
@@ -85,22 +85,19 @@ void vgeoDrawRegion(VgeoTarget target, uint id, VgeoBox region, VgeoShare share)
       VgeoFloat3(float(vgeoOpacityCode(cluster, surface.numbers.x)), float(vgeoOpacityCode(cluster, surface.numbers.y)),
                  float(vgeoOpacityCode(cluster, surface.numbers.z))) /
       255.0;
-  uint count = 1u;
-  for (uint number = 0u; number < count; ++number) {
-    VgeoFanTriangle fan = vgeoFanTriangle(target, cluster, number, surface);
-    count = fan.count;
-    VgeoTriangle shape;
-    shape.a = vgeoSnap(fan.a, target.size);
-    shape.b = vgeoSnap(fan.b, target.size);
-    shape.c = vgeoSnap(fan.c, target.size);
-    shape.nearness = VgeoFloat3(fan.a.z / fan.a.w, fan.b.z / fan.b.w, fan.c.z / fan.c.w);
-    VgeoBox box = vgeoBoxOf(shape, target.size);
-    box.first = max(box.first, region.first);
-    box.last = min(box.last, region.last);
-    if (count != 0u && !vgeoIsEmpty(box) && vgeoOrient(target, cluster, shape)) {
-      vgeoDrawLarge(target, cluster, surface, shape, box, share);
-    }
+  VgeoFanTriangle fan = vgeoFanTriangle(target, cluster, number, surface);
+  VgeoTriangle shape;
+  shape.a = vgeoSnap(fan.a, target.size);
+  shape.b = vgeoSnap(fan.b, target.size);
+  shape.c = vgeoSnap(fan.c, target.size);
+  shape.nearness = VgeoFloat3(fan.a.z / fan.a.w, fan.b.z / fan.b.w, fan.c.z / fan.c.w);
+  VgeoBox box = vgeoBoxOf(shape, target.size);
+  box.first = max(box.first, region.first);
+  box.last = min(box.last, region.last);
+  if (fan.count != 0u && !vgeoIsEmpty(box) && vgeoOrient(target, cluster, shape)) {
+    vgeoDrawLarge(target, cluster, surface, shape, box, share);
   }
+  return fan.count;
 }
 
 void vgeoRasteriseTiles(VgeoTarget target, uint group, uint groupCount, uint lane) {
@@ -121,7 +118,8 @@ void vgeoRasteriseTiles(VgeoTarget target, uint group, uint groupCount, uint lan
       region.first = VgeoInt2(int(corner & 0xffffu), int(corner >> 16));
       region.last = region.first + int(VGEO_TILE_PX - 1u);
     }
-    vgeoDrawRegion(target, id, region, share);
+    uint fanCount = 1u;
+    for (uint number = 0u; number < fanCount; ++number) fanCount = vgeoDrawRegion(target, id, number, region, share);
   }
 }
 

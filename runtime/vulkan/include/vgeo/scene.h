@@ -69,7 +69,7 @@ struct ViewDepth {
 struct MaterialBinding {
   uint32_t bucket = 0;
   uint32_t id = 0;       ///< What the host's shaders see.
-  bool occludes = true;  ///< Clear it if the host's shader discards. Masked and blended materials never occlude.
+  bool occludes = true;  ///< In one phase. Clear it if the host's shader discards; masks and blends count as that.
 };
 
 struct InstanceOptions {
@@ -77,7 +77,7 @@ struct InstanceOptions {
   uint32_t mesh = kNone;
   uint32_t user = 0;  ///< A word for the host's shaders.
   uint32_t mask = 0xffffffff;
-  /// How far the host's shader may move a vertex, for wind. It widens the bounds. A padded instance never occludes.
+  /// How far the host's shader may move a vertex, for wind. It widens the bounds. It then occludes only in two phases.
   float paddingMetres = 0;
   /// Clear it to leave the asset's assembly unused. Every placement is then drawn by itself at any distance, and any of
   /// them can be moved or hidden.

@@ -31,7 +31,7 @@ enum class Variant {
 struct ViewOptions {
   Path path = Path::Draw;
   /// A cut that exceeds either is selected again, coarser, in the same frame. Path::Draw costs 12 bytes per triangle,
-  /// and every path about 136 per cluster, up to 4,194,304 clusters.
+  /// and every path about 140 per cluster, up to 4,194,304 clusters.
   uint32_t maxTriangles = 8 << 20;
   uint32_t maxClusters = 1 << 19;
   /// Its buffers start small, and grow towards those limits ahead of the need. A cut that more than doubles at once
