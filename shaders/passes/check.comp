@@ -112,7 +112,9 @@ void main() {
   barrier();
 
   if (lane == 0u && retries == 0u) {
-    state.clusterDemand = max(demand.queues, demand.clusters);
+    // A small view's queues are larger than its clusters call for, and grow only once those catch up.
+    float queues = demand.queues * float(max(view.maxClusters, 2u * view.maxRuns)) / float(view.maxClusters);
+    state.clusterDemand = max(demand.queues > 0.5 ? queues : 0.0, demand.clusters);
     state.triangleDemand = demand.triangles;
   }
   if (fits) {

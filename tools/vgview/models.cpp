@@ -1,5 +1,7 @@
 #include "models.h"
 
+#include <format>
+
 #include <algorithm>
 
 #include "renderer/source_triangles.h"
@@ -48,7 +50,7 @@ void Models::open(std::span<const std::filesystem::path> files) {
   models_ = std::move(loaded);
   for (const auto& [name, transforms] : layout_) {
     if (std::ranges::none_of(files, [&](const std::filesystem::path& file) { return file.stem() == name; })) {
-      say("warning: the layout places " + name + ", which is left out; add " + name + ".vgeo to the files");
+      say(std::format("warning: the layout places {0}, which is left out; add {0}.vgeo to the files", name));
     }
   }
 }

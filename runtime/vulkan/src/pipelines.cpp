@@ -81,8 +81,7 @@ Result<Owned<VkPipeline>> Pipelines::makeCompute(std::span<const uint32_t> spirv
 }
 
 Result<Pipelines::RasterPipelines> Pipelines::makeRaster(const RasterShader& shader) const {
-  // A shader that doesn't pack has no constants 2 and 3.
-  constexpr std::array<VkSpecializationMapEntry, 4> kEntries{{{0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}}};
+  constexpr std::array<VkSpecializationMapEntry, 4> kEntries{{{0, 0, 4}, {1, 4, 4}, {2040, 8, 4}, {2041, 12, 4}}};
   const uint32_t threads = std::clamp(context_.subgroupSize, VGEO_FEWEST_RASTER_THREADS, VGEO_MOST_RASTER_THREADS);
   RasterPipelines made{.layout = shader.layout};
   for (const RasterStep step : {RasterStep{false, false}, {true, false}, {false, true}, {true, true}}) {

@@ -92,7 +92,8 @@ struct Scene::State {
     treePasses = assets.treePasses();
     const StreamingStats streaming = assets.streamer().stats();
     if (!streaming.settled) lastBusyFrame = context.frame();
-    facts = {instances.roots(), streaming.residentBytes > streaming.rootBytes, streaming.loadingAssets != 0};
+    facts = {instances.roots(), streaming.residentBytes - std::min(streaming.residentBytes, streaming.rootBytes),
+             streaming.loadingAssets != 0};
     return {};
   }
 

@@ -112,6 +112,25 @@ Status ViewBuffers::resize(const CutSize& capacity) {
   return {};
 }
 
+void ViewBuffers::moveLastCut(VkCommandBuffer cmd) {
+  const Buffer last = std::exchange(lastLists_, lists_);
+  const uint64_t clusters = std::exchange(lastClusters_, capacity_.clusters);
+  if (last.handle == lists_.handle) return;
+  context_.retire(last.owner);
+  if (clusters == 0 || clusters > capacity_.clusters) return;
+  VgeoView from{};
+  VgeoView to{};
+  layOutLists(clusters, 0, from);
+  layOutLists(capacity_.clusters, 0, to);
+  std::vector<VkBufferCopy> regions;
+  for (const auto list : {&VgeoView::visible, &VgeoView::selected}) {
+    regions.push_back({from.*list, to.*list, clusters * sizeof(VgeoVisible)});
+    regions.push_back({from.*list + from.partsWord * sizeof(uint32_t), to.*list + to.partsWord * sizeof(uint32_t),
+                       clusters * sizeof(VgeoAddress)});
+  }
+  context_.vk.CmdCopyBuffer(cmd, last.handle, lists_.handle, regions.size(), regions.data());
+}
+
 Status ViewBuffers::fitPixels(VgeoView& view, bool occlusion) {
   if (!isRasterised(path_) && !occlusion) return {};
   uint32_t pyramidWords = 0;

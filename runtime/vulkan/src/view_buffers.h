@@ -16,6 +16,9 @@ class ViewBuffers {
 
   /// Makes the lists anew. If that fails, the old ones stay.
   Status resize(const CutSize& capacity);
+  /// Records the move of last frame's cut from the lists that it was chosen in, if they have been replaced by larger
+  /// ones.
+  void moveLastCut(VkCommandBuffer cmd);
   /// Makes room for the size and the cells that `view` has, and writes all capacities and addresses to it.
   Status describe(VgeoView& view, bool occlusion);
 
@@ -38,6 +41,8 @@ class ViewBuffers {
   CutSize capacity_;
   Buffer header_;
   Buffer lists_;
+  Buffer lastLists_;  ///< Those that its last frame used.
+  uint32_t lastClusters_ = 0;
   Buffer indices_;
   Buffer pixels_;
   Buffer visibleCells_;

@@ -15,17 +15,21 @@ uint64_t grown(uint64_t capacity, uint64_t need) { return 2 * need > capacity ? 
 
 }  // namespace
 
-ViewCapacity::ViewCapacity(const CutSize& limit, bool grows) : limit_(limit), forNeed_(grows ? kSmallest : limit) {}
+ViewCapacity::ViewCapacity(const CutSize& limit, bool grows) : limit_(limit), held_(grows ? kSmallest : limit) {}
 
-CutSize ViewCapacity::next(const CutSize& roots, bool hasDetail) const {
-  if (hasDetail && !isMeasured_) return limit_;
-  return {std::min(std::max(forNeed_.clusters, std::bit_ceil(2 * roots.clusters)), limit_.clusters),
-          std::min(std::max(forNeed_.triangles, std::bit_ceil(2 * roots.triangles)), limit_.triangles)};
+void ViewCapacity::holdRoots(const CutSize& roots) {
+  held_ = {std::max(held_.clusters, std::bit_ceil(2 * roots.clusters)),
+           std::max(held_.triangles, std::bit_ceil(2 * roots.triangles))};
 }
 
-void ViewCapacity::report(const CutSize& need) {
-  isMeasured_ = true;
-  forNeed_ = {grown(forNeed_.clusters, need.clusters), grown(forNeed_.triangles, need.triangles)};
+void ViewCapacity::report(uint64_t frame, const CutSize& need) {
+  reportedFrame_ = frame;
+  held_ = {grown(held_.clusters, need.clusters), grown(held_.triangles, need.triangles)};
+}
+
+CutSize ViewCapacity::next() const {
+  if (reportedFrame_ < distrustedFrame_) return limit_;
+  return {std::min(held_.clusters, limit_.clusters), std::min(held_.triangles, limit_.triangles)};
 }
 
 }  // namespace vgeo

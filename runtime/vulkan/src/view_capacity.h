@@ -17,16 +17,19 @@ class ViewCapacity {
   /// A view that doesn't grow has `limit` from the start.
   ViewCapacity(const CutSize& limit, bool grows);
 
-  /// For the next frame. It always holds `roots`, so that no instance is ever left out for want of growing.
-  /// `hasDetail` says that more than root pages are resident. The first frames' need may then be anything.
-  [[nodiscard]] CutSize next(const CutSize& roots, bool hasDetail) const;
+  /// From now on it holds these, so that no instance is ever left out for want of growing.
+  void holdRoots(const CutSize& roots);
+  /// The need of this frame and those after it may be anything, until one of them has been reported.
+  void distrustFrom(uint64_t frame) { distrustedFrame_ = frame; }
   /// What a frame's first try needed.
-  void report(const CutSize& need);
+  void report(uint64_t frame, const CutSize& need);
+  [[nodiscard]] CutSize next() const;
 
  private:
   CutSize limit_;
-  CutSize forNeed_;
-  bool isMeasured_ = false;
+  CutSize held_;
+  uint64_t distrustedFrame_ = 0;
+  uint64_t reportedFrame_ = 0;
 };
 
 }  // namespace vgeo

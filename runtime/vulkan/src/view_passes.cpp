@@ -67,7 +67,8 @@ void ViewPasses::countTime(Views views, double PassTimes::* pass) {
   for (ViewState* view : views) view->addTime({pass, from, lastStamp_});
 }
 
-void ViewPasses::upload(const ViewState& view) {
+void ViewPasses::upload(ViewState& view) {
+  view.buffers().moveLastCut(cmd_);
   const VgeoView& described = view.view();
   const auto fill = [&](const Buffer& buffer, VkDeviceAddress address, uint64_t words, uint32_t value) {
     vk_.CmdFillBuffer(cmd_, buffer.handle, address - buffer.address, words * sizeof(uint32_t), value);
@@ -196,7 +197,7 @@ void ViewPasses::drawBuckets(Views views) {
 void ViewPasses::select(Views views) {
   context_.barrier(cmd_, kEverything, kTransferAndCompute);
   lastStamp_ = timeline_.stamp(cmd_);
-  for (const ViewState* view : views) upload(*view);
+  for (ViewState* view : views) upload(*view);
   context_.barrier(cmd_, kTransferAndCompute, kCompute);
   for (const ViewState* view : views) {
     if (view->has(VGEO_VIEW_HOST_DEPTH)) seedPyramid(*view, view->hostDepth());

@@ -33,7 +33,7 @@ class ViewPasses {
  private:
   void forEachBatch(Views views, void (ViewPasses::*record)());
 
-  void upload(const ViewState& view);
+  void upload(ViewState& view);
   void seedPyramid(const ViewState& view, const HostDepth& depth);
   void drawBuckets(Views views);
 

@@ -49,7 +49,7 @@ Status ViewState::open(VkDescriptorSetLayout hostDepthLayout) {
   if (path() == Path::Mesh && !context_.options.features.meshPath) {
     return Error{ErrorCode::Unsupported, "addView: Path::Mesh needs VK_EXT_mesh_shader; use Path::Draw"};
   }
-  VGEO_TRY(buffers_.open(capacity_.next({}, false)));
+  VGEO_TRY(buffers_.open(capacity_.next()));
   VGEO_TRY(makeDescriptors(hostDepthLayout));
   frames_.resize(context_.options.framesInFlight);
   return keep(context_.makeBuffer(frames_.size() * sizeof(VgeoFigures), MemoryKind::Readback), figures_);
@@ -75,14 +75,22 @@ Status ViewState::makeDescriptors(VkDescriptorSetLayout layout) {
                  "vkAllocateDescriptorSets");
 }
 
-void ViewState::fitLists(const SceneFacts& scene) {
+void ViewState::fitLists(const SceneFacts& scene, bool occlusion) {
+  // A first frame, or the first without occlusion, needs what no figure has shown unless the scene is much as it was.
+  const bool seesMore = frameCount_ == 0 || (frames_[selectedFrame_ % frames_.size()].occlusion && !occlusion);
+  if (seesMore && scene.detailBytes > 2 * unoccludedDetailBytes_) capacity_.distrustFrom(context_.frame());
+  capacity_.holdRoots(scene.roots);
   const CutSize before = buffers_.capacity();
-  const CutSize wanted = capacity_.next(scene.roots, scene.hasDetail);
   // Without the memory, it goes on with the lists that it has, and coarsens as at its limits.
-  isShortOfMemory_ = wanted != before && !buffers_.resize(wanted);
-  if (buffers_.capacity() == before) return;
-  isResized_ = true;
-  hasNewLists_ = hasNewLists_ || wanted.clusters != before.clusters;
+  isShortOfMemory_ = capacity_.next() != before && !buffers_.resize(capacity_.next());
+  if (buffers_.capacity() != before) isResized_ = true;
+  // The last cut may not fit a smaller list.
+  if (buffers_.capacity().clusters < before.clusters) wholeFrame_ = 0;
+}
+
+bool ViewState::usesOcclusion(const Selection& selection) const {
+  if (isTuned(selection)) return tuner_.settingFor(tunedFrames_);
+  return selection.occlusion != Occlusion::Off && path() != Path::Prefetch;
 }
 
 bool ViewState::isTuned(const Selection& selection) const {
@@ -98,20 +106,19 @@ uint32_t ViewState::flagsFor(const Selection& selection) const {
   if (isRasterised(path()) && selection.twoPhases) flags |= VGEO_VIEW_TWO_PHASES;
   // This costs next to nothing, so it stays on while Occlusion::Auto has the rest off.
   if (isRasterised(path()) && selection.twoPhases && selection.occlusion != Occlusion::Off) flags |= VGEO_VIEW_CENTRES;
-  const bool occlusion = isTuned(selection) ? tuner_.settingFor(tunedFrames_) : selection.occlusion != Occlusion::Off;
-  if (!occlusion || path() == Path::Prefetch) return flags;
+  if (!usesOcclusion(selection)) return flags;
 
   flags |= VGEO_VIEW_OCCLUSION;
   if (selection.twoPhases) flags |= VGEO_VIEW_TWO_PHASES;
   if (selection.hostDepth.view != VK_NULL_HANDLE && !(selection.twoPhases && isDrawn(path())))
     flags |= VGEO_VIEW_HOST_DEPTH;
-  if (wholeFrame_ != 0 && wholeFrame_ + 1 == context_.frame() && !hasNewLists_) flags |= VGEO_VIEW_HAS_LAST_CUT;
+  if (wholeFrame_ != 0 && wholeFrame_ + 1 == context_.frame()) flags |= VGEO_VIEW_HAS_LAST_CUT;
   return flags;
 }
 
 Status ViewState::prepare(const Selection& selection, const SceneFacts& scene, VgeoView view) {
   VGEO_TRY(checkSelection(selection));
-  fitLists(scene);
+  fitLists(scene, usesOcclusion(selection));
   VGEO_TRY(buffers_.describe(view, selection.occlusion != Occlusion::Off && path() != Path::Prefetch));
   view.flags |= flagsFor(selection);
   view.frame = static_cast<uint32_t>(context_.frame());
@@ -128,11 +135,13 @@ Status ViewState::prepare(const Selection& selection, const SceneFacts& scene, V
 }
 
 void ViewState::begin(const Selection& selection, const SceneFacts& scene) {
-  selectedFrame_ = context_.frame();
-  if (++frameCount_ == 1 || demandOf(selection) != demandOf(selection_)) changedFrame_ = selectedFrame_;
+  // Pages may have left while it was not selected.
+  const bool followsGap = std::exchange(selectedFrame_, context_.frame()) + 1 != context_.frame();
+  if (followsGap) contentFrame_ = selectedFrame_;
+  if (++frameCount_ == 1 || followsGap || demandOf(selection) != demandOf(selection_)) changedFrame_ = selectedFrame_;
   selection_ = selection;
   isResized_ = false;
-  hasNewLists_ = false;
+  if (!has(VGEO_VIEW_OCCLUSION)) unoccludedDetailBytes_ = scene.detailBytes;
   current() = {.sceneFrame = selectedFrame_,
                .viewFrame = tunedFrames_,
                .capacity = buffers_.capacity(),
@@ -154,16 +163,10 @@ VkDescriptorSet ViewState::bindHostDepth(const HostDepth& depth) const {
   return hostDepthSets_[context_.frameSlot()];
 }
 
-bool ViewState::judgeSettled(const Frame& frame, const VgeoFigures& figures, uint64_t lastBusyFrame) {
-  if (figures.wantsAbsent == 0) contentFrame_ = frame.sceneFrame;
-  // Streaming has had the same wants for long enough to answer them, and has done nothing: the pool is too small.
-  const bool isStarved =
-      frame.sceneFrame > std::max({contentFrame_, changedFrame_, lastBusyFrame}) + context_.options.framesInFlight;
-  const CutSize next = capacity_.next({}, false);
+bool ViewState::wasOutgrown(const Frame& frame, const VgeoFigures& figures) const {
+  const CutSize next = capacity_.next();
   const bool grows = next.clusters > frame.capacity.clusters || next.triangles > frame.capacity.triangles;
-  const bool isCoarsened = figures.thresholdPx > selection_.thresholdPx;
-  return (figures.wantsAbsent == 0 || isStarved) && !frame.wasLoading && figures.thresholdMoving == 0 &&
-         !(grows && isCoarsened && !isShortOfMemory_);
+  return grows && !isShortOfMemory_ && figures.thresholdPx > selection_.thresholdPx;
 }
 
 void ViewState::collect(uint64_t sceneFrame, const Timeline& timeline, uint32_t endStamp, uint64_t lastBusyFrame) {
@@ -171,7 +174,12 @@ void ViewState::collect(uint64_t sceneFrame, const Timeline& timeline, uint32_t 
   Frame& frame = frames_[slot];
   if (frame.sceneFrame != sceneFrame || !frame.isWhole) return;
   const VgeoFigures figures = static_cast<const VgeoFigures*>(figures_.mapped)[slot];
-  capacity_.report({toCount(figures.neededClusters), toCount(figures.neededTriangles)});
+  capacity_.report(sceneFrame, {toCount(figures.neededClusters), toCount(figures.neededTriangles)});
+  const bool outgrown = wasOutgrown(frame, figures);
+  const bool thresholdMoving = figures.thresholdMoving != 0 || outgrown;
+  if (figures.wantsAbsent == 0) contentFrame_ = std::max(contentFrame_, sceneFrame);
+  // Streaming has had its wants for long enough to answer them, and has done nothing.
+  isStarved_ = sceneFrame > std::max(contentFrame_, lastBusyFrame) + context_.options.framesInFlight;
   stats_ = {.frame = sceneFrame,
             .triangles = figures.triangles,
             .clusters = figures.clusters,
@@ -181,21 +189,22 @@ void ViewState::collect(uint64_t sceneFrame, const Timeline& timeline, uint32_t 
             .retries = figures.retries,
             .rootsOnly = figures.retries == VGEO_FULL_TRIES,
             .droppedInstances = figures.droppedInstances,
-            .thresholdMoving = figures.thresholdMoving != 0,
+            .thresholdMoving = thresholdMoving,
             .occlusion = frame.occlusion,
-            .settled = judgeSettled(frame, figures, lastBusyFrame),
+            .settled = (figures.wantsAbsent == 0 || isStarved_) && !frame.wasLoading && !thresholdMoving,
             .deviceBytes = frame.deviceBytes};
   for (const TimeSpan& span : frame.spans)
     stats_.gpuMs.*span.pass += timeline.msBetween(sceneFrame, span.from, span.to);
   if (frame.tuned) {
     const double ms = timeline.msBetween(sceneFrame, frame.spans.front().from, endStamp);
-    tuner_.report(frame.viewFrame, frame.occlusion, ms, figures.retries == 0);
+    tuner_.report(frame.viewFrame, frame.occlusion, ms, figures.retries == 0 || outgrown);
   }
   frame.sceneFrame = 0;
 }
 
 bool ViewState::hasSettledSince(uint64_t frame) const {
-  return stats_.settled && stats_.frame >= std::max(frame, changedFrame_);
+  const uint64_t answerFrames = isStarved_ ? context_.options.framesInFlight + 1 : 0;
+  return stats_.settled && stats_.frame >= std::max(frame, changedFrame_) + answerFrames;
 }
 
 }  // namespace vgeo

@@ -9,9 +9,9 @@ namespace vgeo {
 
 /// What a view's frame needs to know of the scene.
 struct SceneFacts {
-  CutSize roots;           ///< Of all instances.
-  bool hasDetail = false;  ///< More than root pages are resident.
-  bool isLoading = false;  ///< An asset is on its way.
+  CutSize roots;             ///< Of all instances.
+  uint64_t detailBytes = 0;  ///< Of the resident pages that are no roots.
+  bool isLoading = false;    ///< An asset is on its way.
 };
 
 /// Some of a frame's GPU time, between two stamps of the Timeline.
@@ -55,6 +55,7 @@ class ViewState {
 
   [[nodiscard]] Path path() const { return options_.path; }
   [[nodiscard]] const ViewBuffers& buffers() const { return buffers_; }
+  ViewBuffers& buffers() { return buffers_; }
   [[nodiscard]] const ViewStats& stats() const { return stats_; }
   /// Whether its figures say so of the present selection, and of `frame` or a later one.
   [[nodiscard]] bool hasSettledSince(uint64_t frame) const;
@@ -75,10 +76,12 @@ class ViewState {
 
   Frame& current() { return frames_[context_.frameSlot()]; }
   Status makeDescriptors(VkDescriptorSetLayout layout);
-  void fitLists(const SceneFacts& scene);
+  void fitLists(const SceneFacts& scene, bool occlusion);
+  [[nodiscard]] bool usesOcclusion(const Selection& selection) const;
   [[nodiscard]] bool isTuned(const Selection& selection) const;
   [[nodiscard]] uint32_t flagsFor(const Selection& selection) const;
-  bool judgeSettled(const Frame& frame, const VgeoFigures& figures, uint64_t lastBusyFrame);
+  /// Whether its lists were too small for the frame, and are about to grow.
+  [[nodiscard]] bool wasOutgrown(const Frame& frame, const VgeoFigures& figures) const;
 
   Context& context_;
   ViewOptions options_;
@@ -91,13 +94,14 @@ class ViewState {
   std::vector<VkDescriptorSet> hostDepthSets_;
   std::vector<Frame> frames_;
   uint64_t selectedFrame_ = 0;
-  uint64_t wholeFrame_ = 0;    ///< After half a frame, the lists still name what the frame before that had.
-  uint64_t changedFrame_ = 0;  ///< The last in which the selection asked for other clusters than before.
-  uint64_t contentFrame_ = 0;  ///< The last that lacked no page.
+  uint64_t wholeFrame_ = 0;             ///< After half a frame, the lists still name what the frame before that had.
+  uint64_t changedFrame_ = 0;           ///< The last in which the selection asked for other clusters than before.
+  uint64_t contentFrame_ = 0;           ///< The last that lacked no page, or that followed a gap.
+  uint64_t unoccludedDetailBytes_ = 0;  ///< As of its last frame without occlusion.
   uint64_t frameCount_ = 0;
   uint64_t tunedFrames_ = 0;
   bool isResized_ = false;  ///< Since its last frame.
-  bool hasNewLists_ = false;
+  bool isStarved_ = false;  ///< Its figures have settled only because the pool is too small.
   bool isShortOfMemory_ = false;
   OcclusionTuner tuner_;
   ViewStats stats_;

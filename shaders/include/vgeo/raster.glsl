@@ -8,7 +8,7 @@
 //   layout(push_constant) uniform Push { uvec4 job; };
 //   void main() { vgeoRasterise(job, gl_WorkGroupID.x, gl_LocalInvocationIndex); }
 //
-// The runtime sets the push constants, and specialisation constants 0 and 1, and with VGEO_RASTER_PACKED 2 and 3.
+// The runtime sets the push constants, and specialisation constants 0, 1, 2040 and 2041.
 // For a device without OptionalFeatures::computePath, define VGEO_DEPTH_ONLY.
 //
 // Define VGEO_RASTER_PACKED too, and smaller clusters share a workgroup, which draws distant instances several times as

@@ -21,9 +21,9 @@
 layout(constant_id = 0) const bool vgeoTilePass = false;
 layout(constant_id = 1) const bool vgeoDepthOnly = true;
 #ifdef VGEO_RASTER_PACKED
-// The runtime sets both to the width of the GPU's waves.
-layout(local_size_x_id = 2) in;
-layout(constant_id = 3) const uint vgeoThreads = VGEO_RASTER_THREADS;
+// The runtime sets both to the width of the GPU's waves. The numbers keep clear of a host's own.
+layout(local_size_x_id = 2040) in;
+layout(constant_id = 2041) const uint vgeoThreads = VGEO_RASTER_THREADS;
 #else
 const uint vgeoThreads = VGEO_RASTER_THREADS;
 #endif

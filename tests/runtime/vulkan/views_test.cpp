@@ -154,6 +154,28 @@ TEST_F(Views, GrowAheadOfANeedThatRisesAndAreWholeWhenItLeaps) {
   EXPECT_EQ(host.stats().triangles, rocks * perRock);
 }
 
+TEST_F(Views, KeepTheirOccludersWhileTheyGrowAndMakeRoomBeforeOcclusionStops) {
+  Host host(gpu, {.path = Path::Compute});
+  const AssetId rock = check(host.scene.load(cookRock()));
+  const AssetId square = check(host.scene.load(cookToSource(makeSquare())));
+  check(host.scene.place(square, makeTransform({0, 0, 3}, {9, 9, 1})));
+  check(host.scene.place(rock, makeTransform({0, -0.2, 4}, {0.2, 0.2, 0.2})));
+  for (int i = 0; i < 150; ++i) check(host.scene.place(rock, makeTransform({0, -1, -0.01 * i})));
+  Selection selection{.camera = makeCamera(look({0, 0, 5}, {}, 32, 32)), .thresholdPx = 0, .occlusion = Occlusion::On};
+  host.settle(selection);
+  ASSERT_EQ(host.stats().instances, 2U);
+  const uint64_t bytes = host.stats().deviceBytes;
+
+  for (int i = 0; i < 20000; ++i) check(host.scene.place(square, makeTransform({0, 0, 50})));
+  EXPECT_EQ(host.frame(selection).size(), 2U);
+  EXPECT_GT(host.stats().deviceBytes, bytes);
+
+  selection.occlusion = Occlusion::Off;
+  host.frame(selection);
+  EXPECT_GT(host.stats().triangles, 1U << 20);
+  EXPECT_EQ(host.stats().retries, 0U);
+}
+
 TEST_F(Views, AreNeverShortForTheRootsOrInAFirstFrameOrIfTheyDontGrow) {
   Host host(gpu, {.path = Path::Prefetch});
   const AssetId square = check(host.scene.load(cookToSource(makeSquare())));
@@ -210,6 +232,10 @@ TEST_F(Views, HaveSettledOnlyForTheirPresentCameraAndSceneAndAlsoInASmallPool) {
   EXPECT_TRUE(host.scene.hasSettled(host.view));
   far.camera.jitterPx = {0.3F, 0};
   host.frame(far, [&](VkCommandBuffer) { EXPECT_TRUE(host.scene.hasSettled(host.view)); });
+  const ViewId resting = std::exchange(host.view, check(host.scene.addView()));
+  host.frame(far);
+  host.view = resting;
+  host.frame(far, [&](VkCommandBuffer) { EXPECT_FALSE(host.scene.hasSettled(host.view)) << "after a gap"; });
   check(host.scene.place(rock, {}));
   EXPECT_FALSE(host.scene.hasSettled(host.view));
   host.settle(far);

@@ -34,8 +34,9 @@ struct ViewOptions {
   /// and every path about 140 per cluster, up to 4,194,304 clusters.
   uint32_t maxTriangles = 8 << 20;
   uint32_t maxClusters = 1 << 19;
-  /// Its buffers start small, and grow towards those limits ahead of the need. A cut that more than doubles at once
-  /// can outrun them. It is then whole but coarser, for framesInFlight frames. Clear this to allocate all at once.
+  /// Its buffers start small, and grow towards those limits ahead of the need. A cut that more than doubles within
+  /// framesInFlight frames can outrun them, and is then whole but coarser for about as long. Clear this to allocate all
+  /// at once.
   bool grows = true;
   bool operator==(const ViewOptions&) const = default;
 };
