@@ -46,6 +46,15 @@ std::vector<glm::vec3> middlesOfTriangles(const Surface& surface, float minWidth
   return middles;
 }
 
+/// Such a cut lets light through by design, and is judged by its coverage instead of by holes.
+bool isMostlySheer(const Surface& cut) {
+  const auto isSheerStandIn = [&](uint32_t index) {
+    const Material& material = cut.palette.material(index);
+    return material.standsFor != kNone && material.alphaMode != AlphaMode::Opaque;
+  };
+  return 2 * static_cast<size_t>(std::ranges::count_if(cut.mesh.materials, isSheerStandIn)) > cut.mesh.triangleCount();
+}
+
 }  // namespace
 
 Measurement statedFor(const Asset& asset, std::span<const uint32_t> cut) {
@@ -79,7 +88,9 @@ Measurement CutMeasurer::measure(const Surface& cut, Measurement stated, float s
     result.p999 = deviation.p999;
     result.p99 = deviation.p99;
     const float reach = kStrictMaxFactor * result.error + slack_;
-    result.holes = result.bound == Bound::Strict ? measureHoles(source_, cooked, reach, samples / kSamplesPerRay) : 0;
+    result.holes = result.bound == Bound::Strict && !isMostlySheer(cut)
+                       ? measureHoles(source_, cooked, reach, samples / kSamplesPerRay)
+                       : 0;
     result.pixelSize = std::max(selectedError, diagonal_ / std::min(kMostPicturePixels, subsamplesAcross / 1.5F));
     const PictureDifference pictures =
         comparePictures(source_, cooked, result.pixelSize, static_cast<uint32_t>(subsamplesAcross), views);

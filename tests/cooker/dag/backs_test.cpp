@@ -6,11 +6,14 @@
 namespace vgeo::test {
 namespace {
 
-/// The area that faces up or down, as seen from there.
-float areaFacing(const SourceMesh& mesh, float sign, uint32_t material) {
+/// The area of a material and its opaque stand-ins that faces up or down, as seen from there.
+float areaFacing(const Asset& asset, const SourceMesh& mesh, float sign, uint32_t material) {
   float area = 0;
   for (size_t t = 0; t < mesh.triangleCount(); ++t) {
-    if (mesh.materials[t] == material) area += std::max(sign * areaVector(mesh.triangle(t)).y, 0.F) / 2;
+    const Material& own = asset.materials[mesh.materials[t]];
+    const bool counts =
+        mesh.materials[t] == material || (own.standsFor == material && own.alphaMode == AlphaMode::Opaque);
+    if (counts) area += std::max(sign * areaVector(mesh.triangle(t)).y, 0.F) / 2;
   }
   return area;
 }
@@ -27,9 +30,9 @@ TEST_P(TwoSidedSheet, IsWholeFromBothSidesAndReducesAsOneSideDoes) {
     SCOPED_TRACE(error);
     const SourceMesh cut = readCut(both, 0, cutAt(both.asset(), error));
     // The sheet covers the unit square, and its border may move by the error.
-    const float above = areaFacing(cut, 1, 0);
+    const float above = areaFacing(both.asset(), cut, 1, 0);
     EXPECT_NEAR(above, 1, 4 * error);
-    EXPECT_NEAR(areaFacing(cut, -1, GetParam() == Back::OtherMaterial ? 1 : 0), above, 0.01);
+    EXPECT_NEAR(areaFacing(both.asset(), cut, -1, GetParam() == Back::OtherMaterial ? 1 : 0), above, 0.01);
     // Levels halve, so each side may be one level behind.
     EXPECT_LE(cut.triangleCount() / 2, 2.2 * countTriangles(one.asset(), cutAt(one.asset(), error)));
   }

@@ -286,7 +286,7 @@ TEST_F(Pictures, ExportedDepthIsTheCamerasAndCanOccludeAsTheHostsOwn) {
         VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
     Host host(gpu, {.path = reversed ? Path::Compute : Path::ComputeDepth, .maxClusters = 100});
     const AssetId square = check(host.scene.load(cookToSource(makeSquare())));
-    const InstanceId wall = check(host.scene.place(square, makeTransform({0, 1, 0}, {2, 2, 1})));
+    const InstanceId wall = check(host.scene.place(square, makeTransform({0, 0.3, 0}, {2, 2, 1})));
     host.frame({.camera = camera}, [&](VkCommandBuffer cmd) {
       constexpr VkImageLayout kAttached = VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL;
       check(host.scene.rasterise(cmd, host.view));
