@@ -47,12 +47,9 @@ std::vector<glm::vec3> middlesOfTriangles(const Surface& surface, float minWidth
 }
 
 /// Such a cut lets light through by design, and is judged by its coverage instead of by holes.
-bool isMostlySheer(const Surface& cut) {
-  const auto isSheerStandIn = [&](uint32_t index) {
-    const Material& material = cut.palette.material(index);
-    return material.standsFor != kNone && material.alphaMode != AlphaMode::Opaque;
-  };
-  return 2 * static_cast<size_t>(std::ranges::count_if(cut.mesh.materials, isSheerStandIn)) > cut.mesh.triangleCount();
+bool isMostlyBlended(const Surface& cut) {
+  const auto isBlended = [&](uint32_t index) { return cut.palette.material(index).alphaMode == AlphaMode::Blend; };
+  return 2 * static_cast<size_t>(std::ranges::count_if(cut.mesh.materials, isBlended)) > cut.mesh.triangleCount();
 }
 
 }  // namespace
@@ -81,6 +78,7 @@ Measurement CutMeasurer::measure(const Surface& cut, Measurement stated, float s
   std::vector<glm::vec3> middles = middles_;
   if (stated.hasStandIns) dropHiddenStrays(middles, source_, cooked.index, tolerated);
   const float farthestMiddle = deviationOf(middles, cooked.index).max;
+  const bool isSheer = stated.hasStandIns && isMostlyBlended(cut);
   const auto look = [&](size_t samples, float subsamplesAcross, uint32_t views) {
     const Deviation deviation = stated.hasStandIns ? measureVisibleDeviation(source_, cooked, samples, tolerated)
                                                    : measureDeviation(source_, cooked, samples);
@@ -88,9 +86,8 @@ Measurement CutMeasurer::measure(const Surface& cut, Measurement stated, float s
     result.p999 = deviation.p999;
     result.p99 = deviation.p99;
     const float reach = kStrictMaxFactor * result.error + slack_;
-    result.holes = result.bound == Bound::Strict && !isMostlySheer(cut)
-                       ? measureHoles(source_, cooked, reach, samples / kSamplesPerRay)
-                       : 0;
+    result.holes =
+        result.bound == Bound::Strict && !isSheer ? measureHoles(source_, cooked, reach, samples / kSamplesPerRay) : 0;
     result.pixelSize = std::max(selectedError, diagonal_ / std::min(kMostPicturePixels, subsamplesAcross / 1.5F));
     const PictureDifference pictures =
         comparePictures(source_, cooked, result.pixelSize, static_cast<uint32_t>(subsamplesAcross), views);
