@@ -49,16 +49,25 @@ function(vgeo_add_program name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endfunction()
 
-# vgeo_add_test(NAME SOURCES ... LIBRARIES ... [LABELS label]) makes the GoogleTest program NAME_tests.
-# The label release-only keeps long tests out of the sanitizer run.
+# vgeo_add_test(NAME SOURCES ... LIBRARIES ... [LABELS label] [RELEASE_ONLY pattern...]) makes the GoogleTest program
+# NAME_tests. Long tests stay out of the sanitizer run: all of them with the label release-only, or those that match
+# one of the GoogleTest patterns.
 function(vgeo_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABELS" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABELS" "SOURCES;LIBRARIES;RELEASE_ONLY")
+  if(VGEO_SANITIZE AND arg_LABELS STREQUAL "release-only")
+    return()
+  endif()
+  set(filter *)
+  if(VGEO_SANITIZE AND arg_RELEASE_ONLY)
+    list(JOIN arg_RELEASE_ONLY : patterns)
+    set(filter *-${patterns})
+  endif()
   add_executable(${name}_tests ${arg_SOURCES})
   vgeo_compile_options(${name}_tests)
   # Test bodies run once, and optimising them would double the build's time.
   target_compile_options(${name}_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES} GTest::gmock_main rapidcheck)
-  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_FILTER ${filter}
                        PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 LABELS "${name}-${arg_LABELS}")
 endfunction()

@@ -16,4 +16,5 @@ vgeo_add_test(import
   SOURCES bad_input_test.cpp gltf_test.cpp image_test.cpp other_formats_test.cpp settings_test.cpp
   LIBRARIES vgeo::import vgeo::image vgeo::gltf_file vgeo::test_support libjpeg-turbo::turbojpeg PNG::PNG WebP::webp)
 
-vgeo_add_test(shapes SOURCES shapes_test.cpp LIBRARIES vgeo::cut vgeo::image vgeo::test_support)
+vgeo_add_test(shapes SOURCES shapes_test.cpp LIBRARIES vgeo::cut vgeo::image vgeo::test_support
+              RELEASE_ONLY *ManySmallHardEdgedBoxes*)
