@@ -23,14 +23,14 @@ bool matchesAny(const std::vector<std::string>& patterns, const std::string& nam
 }
 
 /// The nodes that the patterns let through. Collision hulls pass only when an include pattern asks for them as such.
-Flags applyPatterns(const std::vector<SceneNode>& nodes, const CookSettings& settings, ImportLog& log) {
+Flags applyPatterns(const std::vector<ImportedNode>& nodes, const CookSettings& settings, ImportLog& log) {
   std::vector<std::string> wantedHulls;
   std::ranges::copy_if(settings.includeNodes, std::back_inserter(wantedHulls), isCollisionName);
   Flags included(nodes.size());
   Flags excluded(nodes.size());
   Flags wanted(nodes.size());
   for (size_t i = 0; i < nodes.size(); ++i) {
-    const SceneNode& node = nodes[i];
+    const ImportedNode& node = nodes[i];
     const bool isRoot = node.parent == kNone;
     included[i] = (isRoot ? settings.includeNodes.empty() : bool{included[node.parent]}) ||
                   matchesAny(settings.includeNodes, node.name);
@@ -46,7 +46,7 @@ Flags applyPatterns(const std::vector<SceneNode>& nodes, const CookSettings& set
     wanted[i] = included[i] && !excluded[i];
   }
   for (const std::string& pattern : settings.includeNodes) {
-    const auto matches = [&](const SceneNode& node) { return matchesPattern(pattern, node.name); };
+    const auto matches = [&](const ImportedNode& node) { return matchesPattern(pattern, node.name); };
     if (std::ranges::none_of(nodes, matches)) log.note("no node's name matches {}", pattern);
   }
   // One that matches nothing is usual, since it serves a whole folder.
@@ -83,7 +83,7 @@ std::optional<LodName> parseLodName(const std::string& name) {
 }
 
 /// Only nodes that lead to a wanted mesh compete, so that patterns can pick a coarser one.
-void dropCoarserLods(const std::vector<SceneNode>& nodes, Flags& wanted, ImportLog& log) {
+void dropCoarserLods(const std::vector<ImportedNode>& nodes, Flags& wanted, ImportLog& log) {
   Flags leadsToMesh(nodes.size());
   std::vector<std::optional<LodName>> lods(nodes.size());
   std::map<std::pair<uint32_t, std::string>, uint32_t> finest;
@@ -104,9 +104,9 @@ void dropCoarserLods(const std::vector<SceneNode>& nodes, Flags& wanted, ImportL
   }
 }
 
-void noteNodesWithoutMeshes(const std::vector<SceneNode>& nodes, const Flags& wanted, ImportLog& log) {
+void noteNodesWithoutMeshes(const std::vector<ImportedNode>& nodes, const Flags& wanted, ImportLog& log) {
   Flags hasChildren(nodes.size());
-  for (const SceneNode& node : nodes) {
+  for (const ImportedNode& node : nodes) {
     if (node.parent != kNone) hasChildren[node.parent] = true;
   }
   for (size_t i = 0; i < nodes.size(); ++i) {
@@ -119,15 +119,15 @@ void noteNodesWithoutMeshes(const std::vector<SceneNode>& nodes, const Flags& wa
   }
 }
 
-Flags findSeparate(const std::vector<SceneNode>& nodes, const CookSettings& settings, ImportLog& log) {
+Flags findSeparate(const std::vector<ImportedNode>& nodes, const CookSettings& settings, ImportLog& log) {
   Flags separate(nodes.size());
   for (size_t i = 0; i < nodes.size(); ++i) {
-    const SceneNode& node = nodes[i];
+    const ImportedNode& node = nodes[i];
     separate[i] = node.animated || (node.parent != kNone && separate[node.parent]) ||
                   matchesAny(settings.separateNodes, node.name);
   }
   for (const std::string& pattern : settings.separateNodes) {
-    const auto matches = [&](const SceneNode& node) { return matchesPattern(pattern, node.name); };
+    const auto matches = [&](const ImportedNode& node) { return matchesPattern(pattern, node.name); };
     if (std::ranges::none_of(nodes, matches)) log.note("no node's name matches {}", pattern);
   }
   return separate;
@@ -149,7 +149,7 @@ bool isFinite(const Transform& transform) {
 
 }  // namespace
 
-NodeSelection selectNodes(const std::vector<SceneNode>& nodes, const CookSettings& settings, ImportLog& log) {
+NodeSelection selectNodes(const std::vector<ImportedNode>& nodes, const CookSettings& settings, ImportLog& log) {
   Flags wanted = applyPatterns(nodes, settings, log);
   dropCoarserLods(nodes, wanted, log);
   noteNodesWithoutMeshes(nodes, wanted, log);

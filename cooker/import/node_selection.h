@@ -8,7 +8,7 @@
 
 namespace vgeo {
 
-struct SceneNode {
+struct ImportedNode {
   std::string name;
   uint32_t parent = kNone;  ///< A lower index than the node's own.
   uint32_t mesh = kNone;
@@ -19,11 +19,11 @@ struct SceneNode {
 
 struct NodeSelection {
   std::vector<Placement> placements;  ///< Their meshes count into `meshes`.
-  std::vector<uint32_t> meshes;       ///< The values of SceneNode::mesh that are placed, in order of first use.
+  std::vector<uint32_t> meshes;       ///< The values of ImportedNode::mesh that are placed, in order of first use.
 };
 
 /// Leaves out what the settings' patterns exclude, collision hulls, and all but the finest of sibling LOD nodes.
 /// A placement is separate if its node, or one above it, is animated or named by the settings.
-NodeSelection selectNodes(const std::vector<SceneNode>& nodes, const CookSettings& settings, ImportLog& log);
+NodeSelection selectNodes(const std::vector<ImportedNode>& nodes, const CookSettings& settings, ImportLog& log);
 
 }  // namespace vgeo

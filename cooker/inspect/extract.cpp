@@ -196,7 +196,7 @@ SourceMesh readCut(const AssetReader& reader, uint32_t mesh, const Cut& cut, con
 
 SourceScene extractScene(const AssetReader& reader, const SceneCut& cut, const AssetLook& look) {
   const Asset& asset = reader.asset();
-  SourceScene scene{.materials = look.materials, .images = look.images};
+  SourceScene scene{.materials = look.materials, .images = look.images, .nodes = asset.sceneNodes};
   for (const SceneCut::Entry& entry : cut.entries)
     scene.meshes.push_back(readShifted(reader, entry.mesh, entry.clusters));
   for (size_t index = 0; index < asset.placements.size(); ++index) {

@@ -23,6 +23,7 @@ class Packer {
   /// For each of its materials, the number that patches have for it.
   [[nodiscard]] std::span<const uint32_t> patchMaterials() const { return patchMaterials_; }
 
+  void addSceneNodes(std::vector<SceneNode> nodes) { asset_.sceneNodes = std::move(nodes); }
   void addAssembly(const MeshDag& assembly);
 
   /// `images` are those that it was made with.

@@ -89,6 +89,7 @@ CookedAsset cookSource(SourceScene scene, const CookSettings& settings, const Co
     cooked = {.warnings = std::move(plan.warnings), .notes = std::move(plan.notes)};
     const CookMaterials& materials = *plan.materials;
     Packer packer(buildMeshes(plan, progress), std::move(scene.placements), materials.materials, scene.images);
+    packer.addSceneNodes(std::move(scene.nodes));
     if (assembles) {
       const std::optional<MeshDag> assembly = assemble(packer.read(), packer.partPlacements(), packer.patchMaterials(),
                                                        materials, [&](double share) { progress.assembled(share); });

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <format>
+#include <nlohmann/json.hpp>
 #include <span>
 
 #include "scene/input_limits.h"
@@ -82,6 +83,8 @@ void checkMesh(const MeshData& mesh, size_t number, size_t materials) {
   for (const auto& set : mesh.colourSets) expect(attributeFault("colours", set, vertices));
 }
 
+bool isExtras(const std::string& text) { return text.empty() || nlohmann::json::accept(text); }
+
 void checkMaterial(const Material& m, size_t number, size_t images) {
   const auto expect = [&](bool holds, const char* cause) {
     if (!holds) refuse("material", number, m.name, cause);
@@ -91,6 +94,7 @@ void checkMaterial(const Material& m, size_t number, size_t images) {
          "a factor is NaN or infinite");
   expect(m.alphaMode <= AlphaMode::Blend && m.vertexColours <= VertexColours::Data, "a mode has no meaning");
   expect(m.standsFor == kNone, "only the cooker makes stand-ins; leave standsFor at kNone");
+  expect(isExtras(m.extras), "its extras are not JSON");
   for (const auto slot : kTextureSlots) {
     const Texture& texture = m.*slot;
     expect(texture.image == kNone || texture.image < images, "a texture names an image that the scene lacks");
@@ -100,11 +104,26 @@ void checkMaterial(const Material& m, size_t number, size_t images) {
   }
 }
 
-void checkPlacement(const Placement& placement, size_t number, size_t meshes) {
-  if (placement.mesh >= meshes) refuse("placement", number, placement.name, "it names a mesh that the scene lacks");
-  if (!std::ranges::all_of(placement.transform.rows, [](const auto& row) { return isFinite(row); })) {
-    refuse("placement", number, placement.name, "its transform is NaN or infinite");
-  }
+bool isFiniteTransform(const Transform& transform) {
+  return std::ranges::all_of(transform.rows, [](const auto& row) { return isFinite(row); });
+}
+
+void checkPlacement(const Placement& placement, size_t number, size_t meshes, size_t nodes) {
+  const auto expect = [&](bool holds, const char* cause) {
+    if (!holds) refuse("placement", number, placement.name, cause);
+  };
+  expect(placement.mesh < meshes, "it names a mesh that the scene lacks");
+  expect(placement.node == kNone || placement.node < nodes, "it names a node that the scene lacks");
+  expect(isFiniteTransform(placement.transform), "its transform is NaN or infinite");
+}
+
+void checkNode(const SceneNode& node, size_t number) {
+  const auto expect = [&](bool holds, const char* cause) {
+    if (!holds) refuse("node", number, node.name, cause);
+  };
+  expect(node.parent == kNone || node.parent < number, "its parent must come before it");
+  expect(isFiniteTransform(node.transform), "its transform is NaN or infinite");
+  expect(isExtras(node.extras), "its extras are not JSON");
 }
 
 void checkTextureUvs(const SourceMesh& mesh, size_t number, std::span<const Material> materials) {
@@ -139,6 +158,7 @@ void fillInDefaults(SceneData& data) {
     if (placesEach) data.placements.push_back({mesh.name, m});
   }
   for (Placement& placement : data.placements) placement.name = validUtf8(placement.name);
+  for (SceneNode& node : data.nodes) node.name = validUtf8(node.name);
   for (Material& material : data.materials) material.name = validUtf8(material.name);
 }
 
@@ -179,13 +199,20 @@ void overrideMaterials(SourceScene& scene, const CookSettings& settings) {
 
 SourceScene adoptScene(SceneData data, const CookSettings& settings) {
   fillInDefaults(data);
-  SourceScene scene{.placements = std::move(data.placements), .materials = std::move(data.materials)};
+  SourceScene scene{
+      .placements = std::move(data.placements), .materials = std::move(data.materials), .nodes = std::move(data.nodes)};
   for (ImageData& image : data.images) {
-    scene.images.push_back({validUtf8(image.path), validUtf8(image.mimeType), std::move(image.bytes)});
+    scene.images.push_back({.path = validUtf8(image.path),
+                            .mimeType = validUtf8(image.mimeType),
+                            .bytes = std::move(image.bytes),
+                            .fallback = std::move(image.fallback)});
   }
   overrideMaterials(scene, settings);
   for (size_t m = 0; m < scene.materials.size(); ++m) checkMaterial(scene.materials[m], m, scene.images.size());
-  for (size_t p = 0; p < scene.placements.size(); ++p) checkPlacement(scene.placements[p], p, data.meshes.size());
+  for (size_t n = 0; n < scene.nodes.size(); ++n) checkNode(scene.nodes[n], n);
+  for (size_t p = 0; p < scene.placements.size(); ++p) {
+    checkPlacement(scene.placements[p], p, data.meshes.size(), scene.nodes.size());
+  }
   uint64_t triangles = 0;
   for (size_t m = 0; m < data.meshes.size(); ++m) {
     checkMesh(data.meshes[m], m, scene.materials.size());
@@ -201,10 +228,13 @@ SourceScene adoptScene(SceneData data, const CookSettings& settings) {
 }
 
 SceneData toSceneData(SourceScene scene) {
-  SceneData data{.placements = std::move(scene.placements), .materials = std::move(scene.materials)};
+  SceneData data{.placements = std::move(scene.placements),
+                 .materials = std::move(scene.materials),
+                 .nodes = std::move(scene.nodes)};
   for (SourceMesh& mesh : scene.meshes) data.meshes.push_back(convertMesh<MeshData>(mesh));
   for (SourceImage& image : scene.images) {
-    data.images.push_back({std::move(image.path), std::move(image.mimeType), std::move(image.bytes)});
+    data.images.push_back(
+        {std::move(image.path), std::move(image.mimeType), std::move(image.bytes), std::move(image.fallback)});
   }
   return data;
 }

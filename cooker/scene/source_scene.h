@@ -39,6 +39,8 @@ struct SourceImage {
   std::string mimeType;
   std::vector<uint8_t> bytes;  ///< The file as it came.
   bool insideModel = false;    ///< Its path is made up, and no file has it.
+  /// The same picture in a format that the cooker decodes, where `bytes` are in a GPU's. It is not stored.
+  std::vector<uint8_t> fallback;
 };
 
 struct SourceScene {
@@ -47,6 +49,7 @@ struct SourceScene {
   std::vector<Material> materials;  ///< Texture::image counts into `images`.
   std::vector<SourceImage> images;
   std::set<uint32_t> statedVertexColours;  ///< The materials whose `vertexColours` a setting gave.
+  std::vector<SceneNode> nodes;            ///< Placement::node counts into them.
 };
 
 }  // namespace vgeo

@@ -19,6 +19,7 @@ void fields(auto& io, Is<Range> auto& r) { io(r.first, r.count); }
 void fields(auto& io, Is<Blob> auto& r) { io(r.offset, r.bytes, r.checksum); }
 void fields(auto& io, Is<Page> auto& r) { io(r.blob, r.decodedBytes, r.dependencies); }
 void fields(auto& io, Is<Placement> auto& r) { io(r.name, r.mesh, r.transform.rows); }
+void fields(auto& io, Is<SceneNode> auto& r) { io(r.name, r.parent, r.transform.rows, r.extras); }
 void fields(auto& io, Is<PartRun> auto& r) { io(r.cluster, r.parts); }
 void fields(auto& io, Is<Assembly> auto& r) { io(r.blob, r.runs, r.parts); }
 void fields(auto& io, Is<Image> auto& r) { io(r.path, r.mimeType, r.hash, r.blob); }
@@ -44,28 +45,48 @@ void fields(auto& io, Is<Material> auto& r) {
   for (const auto slot : kTextureSlots) io(r.*slot);
 }
 
-/// The optional sections that add to the records of others. Each is empty where the defaults hold.
+/// The optional sections. Most are *columns*: one more field for each record of another table. Each is empty where the
+/// defaults hold.
 struct Additions {
-  std::vector<VertexColours> vertexColours;  ///< For each material.
-  std::vector<Assembly> assemblies;          ///< At most one.
+  std::vector<VertexColours> vertexColours;
+  std::vector<std::string> materialExtras;
+  std::vector<uint32_t> placementNodes;
+  std::vector<std::string> sharedFiles;
+  std::vector<SceneNode> sceneNodes;
+  std::vector<Assembly> assemblies;  ///< At most one.
 };
 
+void forEachColumn(auto& additions, auto& asset, auto&& visit) {
+  visit("VCOL", "material", additions.vertexColours, asset.materials, &Material::vertexColours);
+  visit("MEXT", "material", additions.materialExtras, asset.materials, &Material::extras);
+  visit("PNOD", "placement", additions.placementNodes, asset.placements, &Placement::node);
+  visit("ISHR", "image", additions.sharedFiles, asset.images, &Image::sharedFile);
+}
+
 Additions additionsOf(const Asset& asset) {
-  Additions additions;
-  if (std::ranges::any_of(asset.materials,
-                          [](const Material& m) { return m.vertexColours != VertexColours::Colour; })) {
-    for (const Material& material : asset.materials) additions.vertexColours.push_back(material.vertexColours);
-  }
+  Additions additions{.sceneNodes = asset.sceneNodes};
+  forEachColumn(additions, asset,
+                []<class Record>(const char*, const char*, auto& column, const std::vector<Record>& table, auto field) {
+                  const Record defaults;
+                  if (std::ranges::all_of(table, [&](const Record& r) { return r.*field == defaults.*field; })) return;
+                  for (const Record& record : table) column.push_back(record.*field);
+                });
   if (asset.assembly.blob != kNone) additions.assemblies = {asset.assembly};
   return additions;
 }
 
 Status applyAdditions(Additions additions, const std::set<std::string>& seen, Asset& asset) {
-  const std::vector<VertexColours>& colours = additions.vertexColours;
-  if (seen.contains("VCOL") && colours.size() != asset.materials.size()) {
-    return Error{ErrorCode::Corrupt, "the section VCOL doesn't have one record for each material"};
-  }
-  for (size_t m = 0; m < colours.size(); ++m) asset.materials[m].vertexColours = colours[m];
+  std::string fault;
+  forEachColumn(additions, asset, [&](const std::string& tag, const char* noun, auto& column, auto& table, auto field) {
+    if (!seen.contains(tag)) return;
+    if (column.size() != table.size()) {
+      fault = "the section " + tag + " doesn't have one record for each " + noun;
+      return;
+    }
+    for (size_t i = 0; i < table.size(); ++i) table[i].*field = std::move(column[i]);
+  });
+  if (!fault.empty()) return Error{ErrorCode::Corrupt, fault};
+  asset.sceneNodes = std::move(additions.sceneNodes);
 
   if (additions.assemblies.empty()) return {};
   if (additions.assemblies.size() > 1 || additions.assemblies[0].blob == kNone) {
@@ -97,6 +118,10 @@ void forEachRequiredSection(auto& asset, auto&& visit) {
 void forEachOptionalSection(auto& additions, auto&& visit) {
   visit("VCOL", additions.vertexColours);
   visit("ASMB", additions.assemblies);
+  visit("TREE", additions.sceneNodes);
+  visit("PNOD", additions.placementNodes);
+  visit("MEXT", additions.materialExtras);
+  visit("ISHR", additions.sharedFiles);
 }
 
 template <class T>

@@ -23,6 +23,16 @@ bool finite(const Sphere& sphere) {
 bool holds(const Range& range, uint32_t index) { return index >= range.first && index - range.first < range.count; }
 bool fits(const Range& range, size_t size) { return range.first <= size && range.count <= size - range.first; }
 
+bool finite(const Transform& transform) {
+  return std::ranges::all_of(transform.rows, [](const auto& row) { return finite(row); });
+}
+
+/// Hosts join it to a folder of their own, so it must not lead out of that.
+bool isPlainFileName(std::string_view name) {
+  constexpr std::string_view kAllowed = "abcdefghijklmnopqrstuvwxyz0123456789._-";
+  return !name.starts_with('.') && name.find_first_not_of(kAllowed) == std::string_view::npos;
+}
+
 /// Whether `range` is the next, non-empty part of a table. Moves `next` past it.
 bool follows(const Range& range, uint32_t& next, size_t size) {
   if (range.first != next || range.count == 0 || !fits(range, size)) return false;
@@ -36,8 +46,8 @@ class Validator {
   explicit Validator(const Asset& asset) : asset_(asset) {}
 
   Status run() {
-    if (blobs() && materials() && placements() && meshes() && tiling() && clusters() && levels() && pages() &&
-        dependencies() && assembly()) {
+    if (blobs() && materials() && sceneNodes() && placements() && meshes() && tiling() && clusters() && levels() &&
+        pages() && dependencies() && assembly()) {
       return {};
     }
     return Error{ErrorCode::Corrupt, fault_};
@@ -59,6 +69,7 @@ class Validator {
     for (size_t i = 0; i < asset_.images.size(); ++i) {
       const uint32_t blob = asset_.images[i].blob;
       if (blob != kNone && blob >= asset_.blobs.size()) return fail("image", i, "its blob is out of range");
+      if (!isPlainFileName(asset_.images[i].sharedFile)) return fail("image", i, "its shared file has no plain name");
     }
     return true;
   }
@@ -88,12 +99,22 @@ class Validator {
     return true;
   }
 
+  bool sceneNodes() {
+    for (size_t i = 0; i < asset_.sceneNodes.size(); ++i) {
+      const SceneNode& node = asset_.sceneNodes[i];
+      if (node.parent != kNone && node.parent >= i) return fail("scene node", i, "its parent is no earlier node");
+      if (!finite(node.transform)) return fail("scene node", i, "its transform is not finite");
+    }
+    return true;
+  }
+
   bool placements() {
     for (size_t i = 0; i < asset_.placements.size(); ++i) {
       const Placement& placement = asset_.placements[i];
       if (placement.mesh >= asset_.meshes.size()) return fail("placement", i, "its mesh is out of range");
-      if (!std::ranges::all_of(placement.transform.rows, [](const auto& row) { return finite(row); })) {
-        return fail("placement", i, "its transform is not finite");
+      if (!finite(placement.transform)) return fail("placement", i, "its transform is not finite");
+      if (placement.node != kNone && placement.node >= asset_.sceneNodes.size()) {
+        return fail("placement", i, "its node is out of range");
       }
     }
     return true;

@@ -33,8 +33,8 @@ double unitMetresOf(const aiScene& scene, ModelFormat format) {
 }
 
 struct Hierarchy {
-  std::vector<SceneNode> nodes;
-  std::vector<std::vector<unsigned>> meshParts;  ///< For each SceneNode::mesh, Assimp's meshes.
+  std::vector<ImportedNode> nodes;
+  std::vector<std::vector<unsigned>> meshParts;  ///< For each ImportedNode::mesh, Assimp's meshes.
 };
 
 Hierarchy readHierarchy(const aiScene& scene, double unitMetres) {
@@ -59,7 +59,7 @@ Hierarchy readHierarchy(const aiScene& scene, double unitMetres) {
     uint32_t index = parent;
     if (node->mNumMeshes > 0 || (!isPivot && node != scene.mRootNode)) {
       index = static_cast<uint32_t>(hierarchy.nodes.size());
-      SceneNode& entry = hierarchy.nodes.emplace_back(nameOf(node->mName), parent);
+      ImportedNode& entry = hierarchy.nodes.emplace_back(nameOf(node->mName), parent);
       entry.cameraOrLight = camerasAndLights.contains(entry.name);
       if (const std::vector parts(node->mMeshes, node->mMeshes + node->mNumMeshes); !parts.empty()) {
         const auto [known, isNew] = meshIndices.try_emplace(parts, hierarchy.meshParts.size());

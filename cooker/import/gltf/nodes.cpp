@@ -153,19 +153,19 @@ std::vector<bool> findAnimated(const Document& document) {
 
 }  // namespace
 
-std::vector<SceneNode> readNodes(Document& document, ImportLog& log) {
+std::vector<ImportedNode> readNodes(Document& document, ImportLog& log) {
   const Field nodes = document["nodes"];
   const Forest forest = readForest(nodes);
   const std::vector<bool> shownRoots = sceneRoots(document, forest, log);
   const std::vector<bool> animated = findAnimated(document);
-  std::vector<SceneNode> result;
+  std::vector<ImportedNode> result;
   std::vector<uint32_t> resultIndex(nodes.size(), kNone);
   uint64_t copies = 0;
   for (const uint32_t i : forest.order) {
     const uint32_t parent = forest.parents[i];
     if (parent == kNone ? !shownRoots[i] : resultIndex[parent] == kNone) continue;
     const Field node = nodes.element(i);
-    SceneNode entry{node.name()};
+    ImportedNode entry{node.name()};
     if (!node.extension("KHR_node_visibility")["visible"].flag(true)) {
       log.note("skipped hidden nodes: {}", entry.name);
       continue;

@@ -6,6 +6,6 @@
 namespace vgeo::gltf {
 
 /// The nodes of the default scene, or else of the first, with GPU instances as copies.
-std::vector<SceneNode> readNodes(Document& document, ImportLog& log);
+std::vector<ImportedNode> readNodes(Document& document, ImportLog& log);
 
 }  // namespace vgeo::gltf

@@ -41,6 +41,8 @@ struct CookSettings {
   bool assemble = true;  ///< With `foliage` and without `lockBorder`, merge placements in the distance.
   /// Patterns for the nodes that stay out of the assembly, such as doors. Those that a glTF animates do so anyway.
   std::vector<std::string> separateNodes;
+  /// Give MikkTSpace tangents to normal-mapped triangles that have none. Off for an engine that derives them by pixel.
+  bool generateTangents = true;
   bool operator==(const CookSettings&) const = default;
 };
 

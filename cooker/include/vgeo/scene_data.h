@@ -24,6 +24,9 @@ struct ImageData {
   std::string path;            ///< As Image::path.
   std::string mimeType;        ///< Such as image/png.
   std::vector<uint8_t> bytes;  ///< A whole image file. The cooker reads the texels of PNG, JPEG, WebP and TGA.
+  /// For a KTX2 or DDS file: the same picture in one of those formats, for leaf alpha and far colours. It is not
+  /// stored.
+  std::vector<uint8_t> fallback;
   bool operator==(const ImageData&) const = default;
 };
 
@@ -35,6 +38,7 @@ struct SceneData {
   /// Empty gives one plain white material. Texture::image counts into `images`, and none may be a stand-in.
   std::vector<Material> materials;
   std::vector<ImageData> images;
+  std::vector<SceneNode> nodes;  ///< Stored as they are. Placement::node counts into them.
   bool operator==(const SceneData&) const = default;
 };
 

@@ -164,7 +164,17 @@ struct Placement {
   Transform transform;  ///< From the source mesh's space (Mesh::origin + mesh space) to the asset's.
   /// It stays out of the asset's assembly, so that a host can move or hide it. False in an asset that has none.
   bool separate = false;
+  uint32_t node = kNone;  ///< Into Asset::sceneNodes: the node that places it. kNone for a mesh that `merge` made.
   bool operator==(const Placement&) const = default;
+};
+
+/// A node of the source model's tree, with or without a mesh: a group, a socket, a spawn point.
+struct SceneNode {
+  std::string name;
+  uint32_t parent = kNone;  ///< An earlier node, or kNone for a root.
+  Transform transform;      ///< From the node's space to the asset's, so its parents' transforms are already in it.
+  std::string extras;       ///< glTF's `extras` or FBX's user properties, as JSON text. Empty if it has none.
+  bool operator==(const SceneNode&) const = default;
 };
 
 enum class AlphaMode : uint8_t { Opaque, Mask, Blend };
@@ -209,6 +219,7 @@ struct Material {
   Texture emissiveTexture;
   Texture opacityTexture;  ///< Multiplies alpha: by the image's alpha if it has one, else by its red.
   VertexColours vertexColours = VertexColours::Colour;
+  std::string extras;  ///< As SceneNode::extras. A stand-in has none of its own.
   bool operator==(const Material&) const = default;
 };
 
@@ -221,6 +232,8 @@ struct Image {
   std::string mimeType;   ///< Such as image/png.
   uint64_t hash = 0;      ///< checksum() of the image file.
   uint32_t blob = kNone;  ///< The file's bytes as they came, or kNone if the asset only refers to it.
+  /// The name of the file that holds the bytes, in the folder that assets share. Empty if the image is not shared.
+  std::string sharedFile;
   bool operator==(const Image&) const = default;
 };
 
@@ -256,6 +269,7 @@ struct Asset {
   /// The first pages hold every mesh's root and the small levels beneath it. They stay resident, at their true size.
   uint32_t rootPageCount = 0;
   Assembly assembly;
+  std::vector<SceneNode> sceneNodes;  ///< Parents first. Empty in a file of release 1.0.
   bool operator==(const Asset&) const = default;
 };
 
