@@ -38,12 +38,12 @@ void applyPatch(const SettingsPatch& patch, const std::filesystem::path& modelFo
 std::string describeSettings(const CookSettings& settings) {
   // These bindings stop compiling when a struct gains a field, which must then be described too.
   const auto& [precision, lockBorder, foliage, joinPlants, merge, embedImages, includeNodes, excludeNodes, materials,
-               assemble, separateNodes] = settings;
+               assemble, separateNodes, generateTangents] = settings;
   std::string text;
   const auto number = [&](uint64_t value) { text += std::to_string(value) + ","; };
   const auto string = [&](const std::string& value) { text += std::to_string(value.size()) + ":" + value; };
   number(std::bit_cast<uint64_t>(precision));
-  for (const bool flag : {lockBorder, foliage, joinPlants, merge, embedImages, assemble}) number(flag);
+  for (const bool flag : {lockBorder, foliage, joinPlants, merge, embedImages, assemble, generateTangents}) number(flag);
   for (const auto* patterns : {&includeNodes, &excludeNodes, &separateNodes}) {
     number(patterns->size());
     std::ranges::for_each(*patterns, string);
