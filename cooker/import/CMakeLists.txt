@@ -22,6 +22,7 @@ vgeo_add_library(
   image_set.cpp
   import.cpp
   import_log.cpp
+  material_maps.cpp
   materials.cpp
   model_files.cpp
   node_selection.cpp

@@ -6,6 +6,14 @@
 
 namespace vgeo {
 
+/// The images that packMetalRoughness made one of.
+struct PackedMaps {
+  uint32_t metalness = kNone;
+  uint32_t roughness = kNone;
+  bool roughnessIsGloss = false;
+  auto operator<=>(const PackedMaps&) const = default;
+};
+
 /// What the steps of one import share.
 struct ImportContext {
   ImportContext(const std::filesystem::path& model, const CookSettings& cookSettings)
@@ -17,6 +25,7 @@ struct ImportContext {
   ImportLog log;
   ModelFiles files;
   ImageSet images;
+  std::map<PackedMaps, uint32_t> packedImages;
 };
 
 }  // namespace vgeo

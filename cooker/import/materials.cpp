@@ -64,6 +64,8 @@ uint64_t contentHash(const Material& m, const ImageSet& images) {
                                static_cast<uint64_t>(texture.wrapU), static_cast<uint64_t>(texture.wrapV)});
     add(texture.uvTransform);
   }
+  if (!m.extras.empty())
+    words.push_back(checksum({reinterpret_cast<const uint8_t*>(m.extras.data()), m.extras.size()}));
   return checksum({reinterpret_cast<const uint8_t*>(words.data()), words.size() * sizeof(uint64_t)});
 }
 

@@ -22,10 +22,8 @@ bool matchesAny(const std::vector<std::string>& patterns, const std::string& nam
   return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matchesPattern(pattern, name); });
 }
 
-/// The nodes that the patterns let through. Collision hulls pass only when an include pattern asks for them as such.
+/// The nodes that the patterns let through.
 Flags applyPatterns(const std::vector<ImportedNode>& nodes, const CookSettings& settings, ImportLog& log) {
-  std::vector<std::string> wantedHulls;
-  std::ranges::copy_if(settings.includeNodes, std::back_inserter(wantedHulls), isCollisionName);
   Flags included(nodes.size());
   Flags excluded(nodes.size());
   Flags wanted(nodes.size());
@@ -39,9 +37,6 @@ Flags applyPatterns(const std::vector<ImportedNode>& nodes, const CookSettings& 
     } else if (matchesAny(settings.excludeNodes, node.name)) {
       excluded[i] = true;
       log.note("skipped {}, as the settings ask", node.name);
-    } else if (isCollisionName(node.name) && !matchesAny(wantedHulls, node.name)) {
-      excluded[i] = true;
-      log.note("skipped collision hulls: {}", node.name);
     }
     wanted[i] = included[i] && !excluded[i];
   }
@@ -57,6 +52,28 @@ Flags applyPatterns(const std::vector<ImportedNode>& nodes, const CookSettings& 
     }
   }
   return wanted;
+}
+
+/// Collision hulls stay only when an include pattern asks for them as such.
+void dropHulls(const std::vector<ImportedNode>& nodes, const CookSettings& settings, Flags& wanted, ImportLog& log) {
+  std::vector<std::string> wantedHulls;
+  std::ranges::copy_if(settings.includeNodes, std::back_inserter(wantedHulls), isCollisionName);
+  Flags dropped(nodes.size());
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const bool isHull = isCollisionName(nodes[i].name) && !matchesAny(wantedHulls, nodes[i].name);
+    const bool underHull = nodes[i].parent != kNone && dropped[nodes[i].parent];
+    if (isHull && !underHull && wanted[i]) log.note("skipped the meshes of collision hulls: {}", nodes[i].name);
+    dropped[i] = isHull || underHull;
+    if (dropped[i]) wanted[i] = false;
+  }
+}
+
+void dropHidden(const std::vector<ImportedNode>& nodes, Flags& wanted, ImportLog& log) {
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (!nodes[i].hidden) continue;
+    if (wanted[i] && nodes[i].mesh != kNone) log.note("skipped the meshes of hidden nodes: {}", nodes[i].name);
+    wanted[i] = false;
+  }
 }
 
 struct LodName {
@@ -90,7 +107,8 @@ void dropCoarserLods(const std::vector<ImportedNode>& nodes, Flags& wanted, Impo
   for (size_t i = nodes.size(); i-- > 0;) {
     if (!leadsToMesh[i] && !(wanted[i] && nodes[i].mesh != kNone)) continue;
     if (nodes[i].parent != kNone) leadsToMesh[nodes[i].parent] = true;
-    lods[i] = parseLodName(nodes[i].name);
+    const bool inGroup = nodes[i].parent != kNone && nodes[nodes[i].parent].lodGroup;
+    lods[i] = inGroup ? LodName{"", static_cast<uint32_t>(i)} : parseLodName(nodes[i].name);
     if (!lods[i]) lods[i] = {lowerCase(nodes[i].name), 0};  // "Rock" is the finest beside "Rock_LOD1".
     uint32_t& least = finest.try_emplace({nodes[i].parent, lods[i]->family}, lods[i]->number).first->second;
     least = std::min(least, lods[i]->number);
@@ -98,24 +116,15 @@ void dropCoarserLods(const std::vector<ImportedNode>& nodes, Flags& wanted, Impo
   Flags dropped(nodes.size());
   for (size_t i = 0; i < nodes.size(); ++i) {
     const bool coarser = lods[i] && lods[i]->number > finest[{nodes[i].parent, lods[i]->family}];
-    if (coarser) log.note("skipped coarser LOD nodes: {}", nodes[i].name);
+    if (coarser) log.note("skipped the meshes of coarser LOD nodes: {}", nodes[i].name);
     dropped[i] = coarser || (nodes[i].parent != kNone && dropped[nodes[i].parent]);
     if (dropped[i]) wanted[i] = false;
   }
 }
 
-void noteNodesWithoutMeshes(const std::vector<ImportedNode>& nodes, const Flags& wanted, ImportLog& log) {
-  Flags hasChildren(nodes.size());
-  for (const ImportedNode& node : nodes) {
-    if (node.parent != kNone) hasChildren[node.parent] = true;
-  }
+void noteCamerasAndLights(const std::vector<ImportedNode>& nodes, const Flags& wanted, ImportLog& log) {
   for (size_t i = 0; i < nodes.size(); ++i) {
-    if (!wanted[i] || nodes[i].mesh != kNone) continue;
-    if (nodes[i].cameraOrLight) {
-      log.note("skipped cameras and lights: {}", nodes[i].name);
-    } else if (!hasChildren[i]) {
-      log.note("skipped empty nodes: {}", nodes[i].name);
-    }
+    if (wanted[i] && nodes[i].cameraOrLight) log.note("kept only the nodes of cameras and lights: {}", nodes[i].name);
   }
 }
 
@@ -147,15 +156,41 @@ bool isFinite(const Transform& transform) {
   });
 }
 
+/// Fills `stored` with the nodes that are `kept` and those above them. Gives each node's place there.
+std::vector<uint32_t> storeNodes(const std::vector<ImportedNode>& nodes, Flags kept, std::vector<SceneNode>& stored,
+                                 ImportLog& log) {
+  for (size_t i = nodes.size(); i-- > 0;) {
+    if (kept[i] && nodes[i].parent != kNone) kept[nodes[i].parent] = true;
+  }
+  std::vector<uint32_t> places(nodes.size(), kNone);
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (!kept[i]) continue;
+    const ImportedNode& node = nodes[i];
+    const uint32_t parent = node.parent == kNone ? kNone : places[node.parent];
+    places[i] = node.helper ? parent : static_cast<uint32_t>(stored.size());
+    if (node.helper) continue;
+    Transform transform = toTransform(node.world);
+    if (!isFinite(transform)) {
+      log.warn("the transform of {} is not finite, so its parent's is stored; reset it", node.name);
+      transform = parent == kNone ? Transform() : stored[parent].transform;
+    }
+    stored.push_back({node.name, parent, transform, node.extras});
+  }
+  return places;
+}
+
 }  // namespace
 
 NodeSelection selectNodes(const std::vector<ImportedNode>& nodes, const CookSettings& settings, ImportLog& log) {
+  NodeSelection selection;
   Flags wanted = applyPatterns(nodes, settings, log);
+  const std::vector<uint32_t> storedIndex = storeNodes(nodes, wanted, selection.nodes, log);
+  noteCamerasAndLights(nodes, wanted, log);
+  dropHulls(nodes, settings, wanted, log);
+  dropHidden(nodes, wanted, log);
   dropCoarserLods(nodes, wanted, log);
-  noteNodesWithoutMeshes(nodes, wanted, log);
 
   const Flags separate = findSeparate(nodes, settings, log);
-  NodeSelection selection;
   std::map<uint32_t, uint32_t> placedIndex;
   for (size_t i = 0; i < nodes.size(); ++i) {
     if (!wanted[i] || nodes[i].mesh == kNone) continue;
@@ -165,12 +200,12 @@ NodeSelection selectNodes(const std::vector<ImportedNode>& nodes, const CookSett
         throw CookError("node " + inQuotes(nodes[i].name) + " has a transform that is not finite; reset it");
       }
       if (!leavesArea(matrix)) {
-        log.note("skipped nodes whose scale is 0: {}", nodes[i].name);
+        log.note("skipped the meshes of nodes whose scale is 0: {}", nodes[i].name);
         continue;
       }
       const auto [entry, isNew] = placedIndex.try_emplace(nodes[i].mesh, selection.meshes.size());
       if (isNew) selection.meshes.push_back(nodes[i].mesh);
-      selection.placements.push_back({nodes[i].name, entry->second, transform, separate[i]});
+      selection.placements.push_back({nodes[i].name, entry->second, transform, separate[i], storedIndex[i]});
     }
   }
   return selection;

@@ -60,6 +60,7 @@ Hierarchy readHierarchy(const aiScene& scene, double unitMetres) {
     if (node->mNumMeshes > 0 || (!isPivot && node != scene.mRootNode)) {
       index = static_cast<uint32_t>(hierarchy.nodes.size());
       ImportedNode& entry = hierarchy.nodes.emplace_back(nameOf(node->mName), parent);
+      entry.world = world * glm::dmat4(glm::dmat3(1 / unitMetres));
       entry.cameraOrLight = camerasAndLights.contains(entry.name);
       if (const std::vector parts(node->mMeshes, node->mMeshes + node->mNumMeshes); !parts.empty()) {
         const auto [known, isNew] = meshIndices.try_emplace(parts, hierarchy.meshParts.size());
@@ -138,6 +139,7 @@ ReadScene readScene(ModelFormat format, ImportContext& context) {
   const Hierarchy hierarchy = readHierarchy(*loaded, result.unitMetres);
   NodeSelection selection = selectNodes(hierarchy.nodes, context.settings, context.log);
   scene.placements = std::move(selection.placements);
+  scene.nodes = std::move(selection.nodes);
 
   std::map<unsigned, uint32_t> materialIndices;
   for (const uint32_t selected : selection.meshes) {

@@ -102,6 +102,11 @@ std::string Field::name() const {
   return validUtf8((*this)["name"].text().substr(0, kLongestName));
 }
 
+std::string Field::extras() const {
+  const nlohmann::json* extras = (*this)["extras"].value_;
+  return extras == nullptr || (extras->is_object() && extras->empty()) ? "" : extras->dump();
+}
+
 void Field::readNumbers(std::span<double> out) const {
   if (value_ == nullptr) return;
   if (size() != out.size()) fail("must hold " + std::to_string(out.size()) + " numbers");

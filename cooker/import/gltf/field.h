@@ -44,6 +44,8 @@ class Field {
   [[nodiscard]] std::string_view text(std::string_view fallback = "") const;
   /// The object's "name", cut to a length that every instance can have a copy of.
   [[nodiscard]] std::string name() const;
+  /// The object's "extras" as compact JSON. Empty if it has none, or an empty object.
+  [[nodiscard]] std::string extras() const;
 
   template <size_t N>
   [[nodiscard]] std::array<double, N> numbers(std::array<double, N> fallback) const {

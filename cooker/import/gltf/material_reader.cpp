@@ -86,6 +86,7 @@ Material MaterialReader::readMaterial(const Field& entry) {
   material.alphaMode = alphaModeOf(entry["alphaMode"]);
   material.alphaCutoff = factor(entry["alphaCutoff"], material.alphaCutoff);
   material.doubleSided = entry["doubleSided"].flag(false);
+  material.extras = entry.extras();
   for (const std::string& name : entry["extensions"].keys()) {
     if (name != kEmissiveStrength && name != kSpecularGlossiness) {
       context_.log.note("skipped material extensions: {}", name);

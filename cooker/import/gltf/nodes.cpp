@@ -151,6 +151,19 @@ std::vector<bool> findAnimated(const Document& document) {
   return animated;
 }
 
+bool usesQuantisation(const Document& document) {
+  const Field used = document["extensionsUsed"];
+  for (size_t i = 0; i < used.size(); ++i) {
+    if (used.element(i).text() == "KHR_mesh_quantization") return true;
+  }
+  return false;
+}
+
+/// Tools that quantise a mesh move it to such a node, whose transform undoes the quantisation.
+bool holdsOnlyAMesh(const Field& node) {
+  return node["mesh"] && node.name().empty() && !node["extras"] && node["children"].size() == 0;
+}
+
 }  // namespace
 
 std::vector<ImportedNode> readNodes(Document& document, ImportLog& log) {
@@ -158,6 +171,7 @@ std::vector<ImportedNode> readNodes(Document& document, ImportLog& log) {
   const Forest forest = readForest(nodes);
   const std::vector<bool> shownRoots = sceneRoots(document, forest, log);
   const std::vector<bool> animated = findAnimated(document);
+  const bool quantised = usesQuantisation(document);
   std::vector<ImportedNode> result;
   std::vector<uint32_t> resultIndex(nodes.size(), kNone);
   uint64_t copies = 0;
@@ -166,11 +180,12 @@ std::vector<ImportedNode> readNodes(Document& document, ImportLog& log) {
     if (parent == kNone ? !shownRoots[i] : resultIndex[parent] == kNone) continue;
     const Field node = nodes.element(i);
     ImportedNode entry{node.name()};
-    if (!node.extension("KHR_node_visibility")["visible"].flag(true)) {
-      log.note("skipped hidden nodes: {}", entry.name);
-      continue;
-    }
     entry.parent = parent == kNone ? kNone : resultIndex[parent];
+    entry.world = forest.worlds[i];
+    entry.extras = node.extras();
+    entry.hidden = !node.extension("KHR_node_visibility")["visible"].flag(true) ||
+                   (parent != kNone && result[entry.parent].hidden);
+    entry.helper = quantised && parent != kNone && holdsOnlyAMesh(node);
     entry.cameraOrLight = node["camera"] || node.extension("KHR_lights_punctual");
     entry.animated = animated[i];
     if (node["mesh"]) {

@@ -49,6 +49,7 @@ class Normaliser {
   PlainGltf run() {
     NodeSelection selection = selectNodes(gltf::readNodes(document_, context_.log), context_.settings, context_.log);
     plain_.scene.placements = std::move(selection.placements);
+    plain_.scene.nodes = std::move(selection.nodes);
     for (const uint32_t index : selection.meshes) addMesh(document_["meshes"].element(index));
     if (document_["animations"].size() > 0) context_.log.note("skipped the animations");
     plain_.scene.materials = materials_.materials();
@@ -59,6 +60,7 @@ class Normaliser {
   void addMesh(const Field& mesh) {
     plain_.scene.meshes.push_back({mesh.name()});
     const std::string label = mesh.name().empty() ? mesh.place() : mesh.name();
+    if (!mesh.extras().empty()) context_.log.note("skipped the extras of meshes, unlike their nodes': {}", label);
     const Field primitives = mesh["primitives"];
     for (size_t i = 0; i < primitives.size(); ++i) {
       const Field primitive = primitives.element(i);

@@ -42,8 +42,9 @@ TEST_F(Nodes, HullsAndCoarserLodsAreSkippedWithANote) {
   add("explod2");
   add("UCX_rock_01");
   EXPECT_THAT(placed(), ElementsAre("crown", "rock_lod2", "BushLOD3", "explod1", "explod2"));
-  EXPECT_THAT(read(file).notes, ElementsAre(R"(skipped coarser LOD nodes: "Tree_LOD1", "Tree_LOD2", "rock_lod10")",
-                                            R"(skipped collision hulls: "UCX_rock_01")"));
+  EXPECT_THAT(read(file).notes,
+              ElementsAre(R"(skipped the meshes of coarser LOD nodes: "Tree_LOD1", "Tree_LOD2", "rock_lod10")",
+                          R"(skipped the meshes of collision hulls: "UCX_rock_01")"));
 }
 
 TEST_F(Nodes, AnLodFamilyIsKnownByWhatStandsBeforeTheNumber) {
@@ -98,14 +99,57 @@ TEST_F(Nodes, PatternsCanAskForACoarserLodOrAHull) {
   EXPECT_THAT(placed(), ElementsAre("UCX_a"));
 }
 
-TEST_F(Nodes, CamerasEmptyHiddenAndCollapsedNodesAreSkippedWithANote) {
+TEST_F(Nodes, CamerasAndEmptyHiddenAndCollapsedNodesStayAsNodesAlone) {
   for (const char* name : {"square", "hidden", "collapsed"}) add(name);
   for (const char* name : {"eye", "locator"}) add(name, -1, false);
   file.set("/nodes/1/extensions/KHR_node_visibility/visible", "false").set("/nodes/2/scale", "[0, 0, 0]");
   file.set("/nodes/3/camera", "0");
   EXPECT_THAT(placed(), ElementsAre("square"));
-  EXPECT_THAT(read(file).notes, ElementsAre(HasSubstr("lights: \"eye\""), HasSubstr("empty nodes: \"locator\""),
-                                            HasSubstr("hidden nodes: \"hidden\""), HasSubstr("0: \"collapsed\"")));
+  EXPECT_THAT(namesOf(read(file).scene.nodes), ElementsAre("square", "hidden", "collapsed", "eye", "locator"));
+  EXPECT_THAT(read(file).notes, ElementsAre(HasSubstr("lights: \"eye\""), HasSubstr("hidden nodes: \"hidden\""),
+                                            HasSubstr("0: \"collapsed\"")));
+}
+
+TEST_F(Nodes, TheTreeIsStoredWithItsExtrasAndWorldTransforms) {
+  add("socket", add("door", add("house", -1, false)), false);
+  file.set("/nodes/0/translation", "[10, 0, 0]").set("/nodes/0/extras", "{}");
+  file.set("/nodes/2/translation", "[0, 2, 0]").set("/nodes/2/extras", R"({"holds": ["key", 2.5], "open": true})");
+  const SourceScene scene = read(file).scene;
+  ASSERT_THAT(namesOf(scene.nodes), ElementsAre("house", "door", "socket"));
+  EXPECT_EQ(scene.placements.at(0).node, 1);
+  EXPECT_EQ(scene.nodes[0].parent, kNone);
+  EXPECT_EQ(scene.nodes[0].extras, "");
+  EXPECT_EQ(scene.nodes[2],
+            (SceneNode{
+                "socket", 1, {{{{1, 0, 0, 10}, {0, 1, 0, 2}, {0, 0, 1, 0}}}}, R"({"holds":["key",2.5],"open":true})"}));
+}
+
+TEST_F(Nodes, HullsAndCoarserLodsKeepTheirNodesAndPatternsKeepOnlyAncestors) {
+  const int house = add("house", add("street"));
+  for (const char* name : {"wall_LOD0", "wall_LOD1", "UCX_wall", "ivy"}) add(name, house);
+  add("tree");
+  settings.includeNodes = {"house"};
+  settings.excludeNodes = {"ivy"};
+  EXPECT_THAT(placed(), ElementsAre("house", "wall_LOD0"));
+  EXPECT_THAT(namesOf(read(file).scene.nodes), ElementsAre("street", "house", "wall_LOD0", "wall_LOD1", "UCX_wall"));
+}
+
+TEST_F(Nodes, ANodeThatOnlyUndoesQuantisationLeavesNoTrace) {
+  add("", add("door", -1, false));
+  file.set("/nodes/1/scale", "[0.001, 0.001, 0.001]").set("/extensionsUsed", R"(["KHR_mesh_quantization"])");
+  const SourceScene scene = read(file).scene;
+  EXPECT_THAT(scene.nodes, ElementsAre(SceneNode{"door"}));
+  EXPECT_EQ(scene.placements.at(0).node, 0);
+}
+
+TEST_F(Nodes, MaterialsThatDifferOnlyInExtrasStayApart) {
+  add("floor");
+  file.set("/materials", R"([{"name": "a", "extras": {"sound": "wood"}}, {"name": "a", "extras": {"sound": "tin"}}])")
+      .set("/meshes/0/primitives/0/material", "0")
+      .set("/meshes/0/primitives/1", R"({"attributes": {"POSITION": 0}, "indices": 1, "material": 1})");
+  const SourceScene scene = read(file).scene;
+  EXPECT_EQ(scene.materials.at(scene.meshes[0].materials.front()).extras, R"({"sound":"wood"})");
+  EXPECT_EQ(scene.materials.at(scene.meshes[0].materials.back()).extras, R"({"sound":"tin"})");
 }
 
 TEST_F(Nodes, MeshSpaceIsNearMetresWhenCopiesDifferInScale) {
