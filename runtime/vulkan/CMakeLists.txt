@@ -21,8 +21,8 @@ vgeo_add_library(
 target_link_libraries(vgeo_runtime PUBLIC vgeo::streaming vgeo::shaders Vulkan::Vulkan)
 
 set(passes begin.comp cells.comp check.comp clusters.comp expand.comp export_depth.frag export_depth.vert feedback.comp
-           first_phase.comp host_depth.comp instances.comp occluders.comp parts.comp patch.comp placements.comp prefix.comp
-           pyramid.comp raster.comp sort.comp tree.comp)
+           first_phase.comp host_depth.comp instances.comp occluders.comp parts.comp patch.comp pick.comp placements.comp
+           prefix.comp pyramid.comp raster.comp sort.comp tree.comp)
 list(TRANSFORM passes PREPEND ${PROJECT_SOURCE_DIR}/shaders/passes/)
 vgeo_embed_shaders(vgeo_runtime SHADERS ${passes})
 vgeo_embed_shaders(vgeo_runtime SHADERS ${PROJECT_SOURCE_DIR}/shaders/passes/raster.comp SUFFIX .depth DEFINES VGEO_DEPTH_ONLY)

@@ -28,8 +28,12 @@ bool isSelected(uvec2 candidate, out Choice choice) {
 
 void putRun(uint place, Choice choice) {
   if (place >= view.maxRuns) return;
-  uint endStep = (choice.visible.bits >> 8) & 0xffu;
-  Runs(view.runs).at[place] = VgeoRun(choice.visible.instance, choice.parts, endStep, choice.parentErrorPx);
+  // Field by field: glslang mistakes a constructor here for the source of the view's precise fields, and can crash.
+  Runs runs = Runs(view.runs);
+  runs.at[place].instance = choice.visible.instance;
+  runs.at[place].parts = choice.parts;
+  runs.at[place].endStep = (choice.visible.bits >> 8) & 0xffu;
+  runs.at[place].parentErrorPx = choice.parentErrorPx;
 }
 
 void main() {

@@ -4,9 +4,13 @@
 
 const float kFarthestMetres = 1e24;
 
-vec4 placeSphere(Placed placed, vec4 sphere) {
-  return vec4(vgeoApply(placed.rows, sphere.xyz), sphere.w * placed.stretch + placed.paddingMetres);
+vec4 placeSphere(Placed placed, vec4 sphere, float materialPaddingMetres) {
+  return vec4(vgeoApply(placed.rows, sphere.xyz),
+              sphere.w * placed.stretch + placed.paddingMetres + materialPaddingMetres);
 }
+
+// For a sphere that may hold any of the mesh's materials.
+vec4 placeSphere(Placed placed, vec4 sphere) { return placeSphere(placed, sphere, meshOf(placed).paddingMetres); }
 
 // The pixels that a metre covers at a distance from the camera that decides levels.
 float pixelsPerMetre(float distanceMetres) {
@@ -152,13 +156,20 @@ uvec2 stepsOf(Placed placed, uvec2 header, out float parentErrorPx) {
                min(stepOf(placed, VGEO_LOAD(header, VGEO_CLUSTER_GROUP), parentErrorPx), placed.endStep));
 }
 
+#define materialOf(placed, header) Materials(meshOf(placed).materials).at[VGEO_LOAD(header, VGEO_CLUSTER_MATERIAL)]
+
+// A source cluster of an assembly stands for parts of any material.
 vec4 sphereOf(Placed placed, uvec2 header) {
-  return placeSphere(placed, uintBitsToFloat(VGEO_LOAD4(header, VGEO_CLUSTER_CULL_SPHERE)));
+  float paddingMetres = meshOf(placed).paddingMetres;
+  if (paddingMetres > 0.0 && !(isAssembly(placed) && VGEO_LOAD(header, VGEO_CLUSTER_PRODUCER) == VGEO_NONE)) {
+    paddingMetres = materialOf(placed, header).paddingMetres;
+  }
+  return placeSphere(placed, uintBitsToFloat(VGEO_LOAD4(header, VGEO_CLUSTER_CULL_SPHERE)), paddingMetres);
 }
 
 VgeoVisible makeVisible(Placed placed, uvec2 header, uint firstStep, uint endStep) {
   uint counts = VGEO_LOAD(header, VGEO_CLUSTER_COUNTS);
-  VgeoMaterial material = Materials(meshOf(placed).materials).at[VGEO_LOAD(header, VGEO_CLUSTER_MATERIAL)];
+  VgeoMaterial material = materialOf(placed, header);
   bool seeThrough =
       ((counts >> 24) & VGEO_CLUSTER_IS_BAKED) != 0u && (material.bits & VGEO_VISIBLE_OPAQUE_STAND_IN) == 0u;
   bool dithered = seeThrough || firstStep != 0u || endStep != VGEO_BLEND_STEPS;

@@ -8,7 +8,7 @@ struct Placed {
   uint slot;
   VgeoRows rows;
   float stretch;
-  float paddingMetres;
+  float paddingMetres;  // The instance's own.
   bool mirrored;
   uvec2 mesh;
   uvec2 part;  // 0 for a slot.

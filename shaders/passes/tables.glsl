@@ -12,7 +12,7 @@ READ_ONLY(16) Cells { VgeoCell at[]; };
 READ_ONLY(16) Mesh { VgeoMesh m; };
 READ_ONLY(16) Levels { VgeoLevel at[]; };
 READ_ONLY(16) Part { VgeoPart p; };
-READ_ONLY(8) Materials { VgeoMaterial at[]; };
+READ_ONLY(16) Materials { VgeoMaterial at[]; };
 WRITABLE(16) State {
   VgeoView before;
   VgeoState s;

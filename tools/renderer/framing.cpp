@@ -135,12 +135,6 @@ LookAt frameBounds(const Bounds& bounds, uint32_t widthPx, uint32_t heightPx) {
           .nearMetres = static_cast<float>(std::min(radiusOf(bounds) * kNearShare, kFarthestNearMetres))};
 }
 
-Double3 forwardOf(const Camera& camera) {
-  const glm::dvec3 w = rowOf(camera, 3);
-  const glm::dvec3 depth = rowOf(camera, 2);
-  return toArray(glm::normalize(w != glm::dvec3(0) ? w : (camera.reversedDepth ? -depth : depth)));
-}
-
 LookAt frameShadow(const Bounds& world, const Camera& viewer, const Float3& towardSun, double rangeMetres,
                    uint32_t sidePx) {
   if (rangeMetres <= 0 || rangeMetres >= radiusOf(world)) {

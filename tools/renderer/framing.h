@@ -36,7 +36,4 @@ LookAt frameCascade(const Camera& viewer, const Float3& towardSun, double nearMe
 /// A perspective camera with other near and far planes. The far one may be infinite.
 Camera sliceOf(Camera camera, double nearMetres, double farMetres);
 
-/// The unit direction in which a camera looks.
-Double3 forwardOf(const Camera& camera);
-
 }  // namespace vgeo

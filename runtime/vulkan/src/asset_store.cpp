@@ -3,6 +3,7 @@
 #include <vgeo/memory_check.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace vgeo {
 namespace {
@@ -148,6 +149,10 @@ Status AssetStore::bindMaterial(AssetId id, uint32_t material, const MaterialBin
   if (material >= loaded.materials.size()) return invalid("bindMaterial: the asset has no such material");
   if (binding.bucket >= context_.options.bucketCount)
     return invalid("bindMaterial: the bucket is not below bucketCount");
+  if (!(binding.paddingMetres >= 0) || std::isinf(binding.paddingMetres)) {
+    return invalid("bindMaterial: paddingMetres must be finite and not negative");
+  }
+  if (binding.paddingMetres != loaded.materials[material].paddingMetres) loaded.newPadding = true;
   loaded.materials[material] = describeMaterial(loaded.reader->asset().materials[material], binding);
   loaded.editedMaterials.push_back(material);
   return {};
@@ -235,7 +240,32 @@ void AssetStore::applyResidency(const StreamingUpdate& update, Uploader& uploade
   for (const AssetId id : update.ready) showIfReady(assets_[id.index].isAssembly() ? assets_[id.index].owner : id);
 }
 
+void AssetStore::padMeshes(AssetId id) {
+  LoadedAsset& loaded = assets_[id.index];
+  const Asset& asset = loaded.reader->asset();
+  loaded.paddingMetres = std::ranges::max(loaded.materials, {}, &VgeoMaterial::paddingMetres).paddingMetres;
+  for (uint32_t mesh = 0; mesh < asset.meshes.size(); ++mesh) {
+    float most = 0;
+    for (uint32_t c = asset.meshes[mesh].clusters.first; c < asset.meshes[mesh].clusters.end(); ++c) {
+      most = std::max(most, loaded.materials[asset.clusters[c].material].paddingMetres);
+    }
+    loaded.meshes[mesh].paddingMetres = most;
+    loaded.editedMeshes.push_back(mesh);
+  }
+  if (loaded.hasAssembly()) {
+    LoadedAsset& assembly = edit(loaded.assembly);
+    assembly.meshes[0].paddingMetres = loaded.paddingMetres;
+    assembly.editedMeshes.push_back(0);
+  }
+  repadded_.push_back(id);
+}
+
 Status AssetStore::uploadEdits(Uploader& uploader) {
+  // Over a copy, since padding an asset edits its assembly.
+  for (const uint32_t index : std::vector(edited_)) {
+    const AssetId id = assets_[index].id;
+    if (std::exchange(assets_[index].newPadding, false) && find(id) != nullptr) padMeshes(id);
+  }
   for (const uint32_t index : edited_) {
     LoadedAsset& loaded = assets_[index];
     if (std::exchange(loaded.newTables, false)) {

@@ -30,6 +30,9 @@ class AssetStore {
   /// Once a frame: lets streaming decide, and uploads its pages and all edits.
   Status update(Uploader& uploader);
 
+  /// The assets whose meshes the last update gave another padding.
+  std::vector<AssetId> takeRepadded() { return std::exchange(repadded_, {}); }
+
   [[nodiscard]] TreePasses treePasses() const;
   Streamer& streamer() { return streamer_; }
   [[nodiscard]] const Streamer& streamer() const { return streamer_; }
@@ -55,6 +58,7 @@ class AssetStore {
   Status growPool(uint64_t bytes);
   Status uploadPage(const StreamingUpdate::Upload& page, Uploader& uploader);
   void applyResidency(const StreamingUpdate& update, Uploader& uploader);
+  void padMeshes(AssetId id);
   Status uploadEdits(Uploader& uploader);
 
   Context& context_;
@@ -64,6 +68,7 @@ class AssetStore {
   uint64_t poolBufferBytes_ = 0;
   std::vector<LoadedAsset> assets_;  ///< By AssetId::index.
   std::vector<uint32_t> edited_;     ///< Into assets_, with repeats.
+  std::vector<AssetId> repadded_;
   PassCensus allAssets_{};
   PassCensus assetsWithParts_{};
   std::vector<Error> errors_;

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "describe_camera.h"
+
 namespace vgeo {
 namespace {
 
@@ -15,7 +17,9 @@ constexpr uint32_t kRunBits = 8;
 static_assert(kMaxRunParts == VGEO_RUN_PARTS && kMaxRunParts < 1U << kRunBits);
 static_assert(VGEO_RUN_PARTS == VGEO_PASS_THREADS, "the parts pass appends as the others do");
 static_assert(sizeof(VgeoPart) == VGEO_PART_WORDS * 4 && offsetof(VgeoPart, placement) == VGEO_PART_PLACEMENT * 4);
-static_assert(sizeof(VgeoMesh) == 128 && sizeof(VgeoLevel) == 48 && sizeof(VgeoNode) == 48);
+static_assert(offsetof(VgeoPart, mesh) == VGEO_PART_MESH * 4);
+static_assert(offsetof(VgeoMesh, origin) == VGEO_MESH_ORIGIN * 4 && offsetof(VgeoMesh, number) == VGEO_MESH_NUMBER * 4);
+static_assert(sizeof(VgeoMesh) == 144 && sizeof(VgeoLevel) == 48 && sizeof(VgeoNode) == 48);
 static_assert(VGEO_BLEND_STEPS == kBlendSteps && VGEO_FAST_PATH_CLUSTERS == kFastPathMaxClusters);
 static_assert(2 * VGEO_MAX_TREE_PASSES >= kMaxTreeDepth, "the passes must reach the leaves of every valid tree");
 
@@ -26,7 +30,8 @@ void put(std::vector<std::byte>& bytes, uint64_t table, size_t index, const Reco
   std::memcpy(&bytes[table + index * sizeof(record)], &record, sizeof(record));
 }
 
-VgeoMesh describeMesh(const LoadedAsset& loaded, const Mesh& mesh) {
+VgeoMesh describeMesh(const LoadedAsset& loaded, uint32_t number) {
+  const Mesh& mesh = loaded.reader->asset().meshes[number];
   const VkDeviceAddress start = loaded.tables.region.address;
   return {.lodBounds = toFloats(mesh.lodBounds),
           .cullBounds = toFloats(mesh.cullBounds),
@@ -38,7 +43,9 @@ VgeoMesh describeMesh(const LoadedAsset& loaded, const Mesh& mesh) {
           .materials = start + loaded.layout.materials,
           .drawDistance = std::numeric_limits<float>::max(),
           .assetIndex = loaded.id.index,
-          .assetGeneration = loaded.id.generation};
+          .assetGeneration = loaded.id.generation,
+          .origin = split(mesh.origin).high,
+          .number = number};
 }
 
 VgeoLevel describeLevel(const Level& level, float reachError, uint32_t runCount) {
@@ -174,9 +181,10 @@ TableLayout layOut(const Asset& asset, const LoadedAsset* owner) {
 
 void describeAsset(LoadedAsset& loaded, const LoadedAsset* owner) {
   const Asset& asset = loaded.reader->asset();
-  for (const Mesh& mesh : asset.meshes) loaded.meshes.push_back(describeMesh(loaded, mesh));
+  for (uint32_t mesh = 0; mesh < asset.meshes.size(); ++mesh) loaded.meshes.push_back(describeMesh(loaded, mesh));
   if (owner != nullptr) {
     VgeoMesh& mesh = loaded.meshes[0];
+    mesh.number = kNone;
     mesh.materials = owner->tables.region.address + owner->layout.materials;
     mesh.parts = loaded.tables.region.address + loaded.layout.parts;
     mesh.runs = loaded.tables.region.address + loaded.layout.runs;
@@ -230,9 +238,12 @@ uint32_t groupBits(const Asset& asset, const Group& group, bool resident) {
 
 VgeoMaterial describeMaterial(const Material& material, const MaterialBinding& binding) {
   const bool opaque = material.alphaMode == AlphaMode::Opaque;
-  return {binding.id, binding.bucket | (material.doubleSided ? VGEO_VISIBLE_DOUBLE_SIDED : 0) |
-                          (opaque && binding.occludes ? VGEO_VISIBLE_OCCLUDES : 0) |
-                          (opaque && material.standsFor != kNone ? VGEO_VISIBLE_OPAQUE_STAND_IN : 0)};
+  const bool occludes = opaque && binding.occludes && binding.paddingMetres == 0;
+  return {.id = binding.id,
+          .bits = binding.bucket | (material.doubleSided ? VGEO_VISIBLE_DOUBLE_SIDED : 0) |
+                  (occludes ? VGEO_VISIBLE_OCCLUDES : 0) |
+                  (opaque && material.standsFor != kNone ? VGEO_VISIBLE_OPAQUE_STAND_IN : 0),
+          .paddingMetres = binding.paddingMetres};
 }
 
 }  // namespace vgeo

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "describe_camera.h"
+#include "vectors.h"
 
 namespace vgeo {
 namespace {
@@ -14,12 +15,6 @@ constexpr double kFrustumMarginPx = 1;
 constexpr float kFarAway = 1e30F;
 
 Double3 headOf(const Row& row) { return {row[0], row[1], row[2]}; }
-double dot(const Double3& a, const Double3& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-double length(const Double3& a) { return std::sqrt(dot(a, a)); }
-Double3 minus(const Double3& a, const Double3& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
-Double3 cross(const Double3& a, const Double3& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
 Row unitRow(const Double3& a) { return {a[0] / length(a), a[1] / length(a), a[2] / length(a), 0}; }
 Row scaled(double s, const Row& a) { return {s * a[0], s * a[1], s * a[2], s * a[3]}; }
 Row combine(double s, const Row& a, double t, const Row& b) {
@@ -129,8 +124,7 @@ void writeProjection(const Camera& camera, const Projection& p, VgeoView& view) 
   view.farNearness = static_cast<float>(p.farNearness);
   if (p.orthographic) view.flags |= VGEO_VIEW_ORTHOGRAPHIC;
   view.ownScale = static_cast<float>(p.projScale);
-  const Double3 forward = headOf(p.orthographic ? scaled(-1, p.nearness) : w);
-  if (dot(cross(headOf(x), headOf(y)), forward) < 0) view.flags |= VGEO_VIEW_FLIPS_WINDING;
+  if (dot(cross(headOf(x), headOf(y)), forwardOf(camera)) < 0) view.flags |= VGEO_VIEW_FLIPS_WINDING;
 }
 
 /// The rows of depth and w, for a view along the unit row `forward`.
@@ -172,6 +166,20 @@ Camera makeCamera(const LookAt& look) {
   return camera;
 }
 
+Double3 forwardOf(const Camera& camera) {
+  const Projection p = analyse(camera);
+  return unit(headOf(p.orthographic ? scaled(-1, p.nearness) : p.rows[3]));
+}
+
+Float2 jitterOfFrame(uint64_t frame) {
+  // The R2 sequence, whose steps are the inverse of the plastic number and its square, in 32-bit fixed point.
+  constexpr std::array<uint32_t, 2> kSteps{0xc13fa9a9, 0x91e10da5};
+  const auto along = [&](uint32_t step) {
+    return std::ldexp(static_cast<float>(static_cast<int32_t>(step * static_cast<uint32_t>(frame))), -32);
+  };
+  return {along(kSteps[0]), along(kSteps[1])};
+}
+
 CutCamera cutCameraOf(const Camera& camera) {
   const Projection p = analyse(camera);
   return {camera.eye, static_cast<float>(p.projScale), static_cast<float>(p.nearMetres), p.orthographic};
@@ -184,6 +192,17 @@ SplitPosition split(const Double3& position) {
     parts.low[i] = static_cast<float>(position[i] - parts.high[i]);
   }
   return parts;
+}
+
+void describeMotion(const Camera& camera, const Camera& previous, VgeoView& view) {
+  const Projection p = analyse(previous);
+  const Row& w = p.rows[3];
+  const double downward = previous.negativeViewport ? -1 : 1;
+  std::array rows{combine(camera.widthPx / 2., p.rows[0], camera.widthPx / 2., w),
+                  combine(downward * camera.heightPx / 2., p.rows[1], camera.heightPx / 2., w), w};
+  for (Row& row : rows) row[3] += dot(headOf(row), minus(camera.eye, previous.eye));
+  std::ranges::transform(rows, view.previousRows, toFloats);
+  std::ranges::copy(camera.jitterPx, view.jitterPx);
 }
 
 Result<VgeoView> describeCameras(const Selection& selection) {

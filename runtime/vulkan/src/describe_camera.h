@@ -15,5 +15,7 @@ SplitPosition split(const Double3& position);
 
 /// A VgeoView with all that follows from the selection's cameras, or why they are no cameras.
 Result<VgeoView> describeCameras(const Selection& selection);
+/// Adds what motion vectors need. Both cameras must have passed describeCameras.
+void describeMotion(const Camera& camera, const Camera& previous, VgeoView& view);
 
 }  // namespace vgeo

@@ -14,7 +14,11 @@ static_assert(offsetof(VgeoInstance, user) == VGEO_INSTANCE_USER * 4);
 static_assert(offsetof(VgeoInstance, movedFrame) == VGEO_INSTANCE_MOVED_FRAME * 4);
 static_assert(offsetof(VgeoInstance, bits) == VGEO_INSTANCE_BITS * 4);
 static_assert(offsetof(VgeoInstance, placement) == VGEO_INSTANCE_PLACEMENT * 4);
+static_assert(offsetof(VgeoInstance, mesh) == VGEO_INSTANCE_MESH * 4);
+static_assert(sizeof(VgeoExtra) == VGEO_EXTRA_WORDS * 4 && offsetof(VgeoExtra, toInstance) == VGEO_EXTRA_TO_INSTANCE * 4);
 static_assert(offsetof(VgeoInstance, previous) == VGEO_INSTANCE_PREVIOUS * 4);
+
+constexpr size_t kSlotBytes = sizeof(VgeoInstance) + sizeof(VgeoExtra);
 
 Status checkPlacing(const LoadedAsset* loaded, const Transform& transform, const InstanceOptions& options) {
   if (loaded == nullptr) return invalid("place: the asset is not open");
@@ -78,17 +82,20 @@ void InstanceStore::locate(uint32_t index, uint32_t first) {
   }
   slot.gpu.transform = describeTransform(placed, mesh.origin);
   slot.gpu.bits = first | (mirrors(placed) ? VGEO_INSTANCE_MIRRORED : 0);
+  const Double3 origin = transformPoint(placed, mesh.origin);
+  Float3 toInstance{};
+  for (size_t axis = 0; axis < 3; ++axis) toInstance[axis] = static_cast<float>(transform.rows[axis][3] - origin[axis]);
+  if (std::exchange(slot.extra.toInstance, toInstance) != toInstance) slot.extraEdited = true;
 
   FarSphere bounds = placeBounds(mesh, placed, slot.gpu.transform.stretch);
-  bounds.radius += slot.gpu.paddingMetres;
+  bounds.radius += slot.gpu.paddingMetres + meshOf(slot).paddingMetres;
   const bool drawable = isInRange(bounds);
   if (!drawable) bounds = {.radius = -1};
   slot.member = {.key = CellMap::keyOf(bounds.centre, index), .centre = bounds.centre, .radius = bounds.radius};
   if (slots_[first].others.empty() || !drawable) return;
 
   const Double3 centre = transformPoint(transform, loaded.bounds.centre);
-  const Double3 origin = transformPoint(placed, mesh.origin);
-  const float radius = loaded.bounds.radius * stretchBound(transform) + slot.gpu.paddingMetres;
+  const float radius = loaded.bounds.radius * stretchBound(transform) + slot.gpu.paddingMetres + loaded.paddingMetres;
   for (size_t axis = 0; axis < 3; ++axis) slot.gpu.whole[axis] = static_cast<float>(centre[axis] - origin[axis]);
   slot.gpu.whole[3] = slot.member.wholeRadius = radius;
   slot.member.wholeReach = static_cast<float>(distanceBetween(centre, bounds.centre)) + radius;
@@ -136,6 +143,7 @@ uint32_t InstanceStore::addSlot(const LoadedAsset& loaded, uint32_t placement, c
           .rootTriangles = static_cast<uint32_t>(root.triangles),
           .generation = slot.generation,
           .mask = options.mask};
+  std::ranges::copy(options.userData, slot.extra.userData);
   return index;
 }
 
@@ -143,7 +151,7 @@ Status InstanceStore::makeRoomFor(size_t newSlots) {
   // Asking costs more than placing does, so it asks for many at a time.
   constexpr size_t kSlotsAtATime = 4096;
   // A slot, its place in a cell, and its record on the way to the GPU, each in a list that may just have doubled.
-  constexpr size_t kBytesPerNewSlot = sizeof(Slot) + 2 * (sizeof(CellMap::Member) + sizeof(VgeoInstance));
+  constexpr size_t kBytesPerNewSlot = sizeof(Slot) + 2 * (sizeof(CellMap::Member) + kSlotBytes);
   // For the lists that hold every slot's number, when they move.
   constexpr size_t kBytesPerOldSlot = 4 * sizeof(uint32_t);
   const size_t needed = slots_.size() + newSlots - std::min(newSlots, unused_.size());
@@ -169,6 +177,7 @@ Result<InstanceId> InstanceStore::place(AssetId assetId, const Transform& transf
   const uint32_t first = addSlot(*loaded, whole && !assembled ? 0 : kNone, options);
   Slot& instance = slots_[first];
   instance.transform = transform;
+  instance.firstFrame = context_.frame() + 1;
   instance.placedMeshes = placedMeshes;
   for (uint32_t i = 1; i < slotCount; ++i) {
     instance.others.push_back(addSlot(*loaded, assembled ? loaded->separate[i - 1] : i, options));
@@ -248,6 +257,19 @@ void InstanceStore::setUser(InstanceId id, uint32_t user) {
   forEachSlot(id.index, [&](uint32_t index) { edit(index).gpu.user = user; });
 }
 
+void InstanceStore::setUserData(InstanceId id, const UserData& data) {
+  if (!isAlive(id)) return;
+  forEachSlot(id.index, [&](uint32_t index) {
+    std::ranges::copy(data, edit(index).extra.userData);
+    slots_[index].extraEdited = true;
+  });
+}
+
+InstanceId InstanceStore::idInFrame(uint32_t index, uint64_t frame) const {
+  if (index >= slots_.size() || slots_[index].placeInAsset == kNone || slots_[index].firstFrame > frame) return {};
+  return {index, slots_[index].generation};
+}
+
 void InstanceStore::remove(InstanceId id) {
   if (!isAlive(id)) return;
   Slot& first = slots_[id.index];
@@ -285,9 +307,21 @@ void InstanceStore::refreshAllOf(AssetId asset, uint32_t mesh) {
   }
 }
 
+void InstanceStore::repadAllOf(AssetId asset) {
+  if (asset.index >= firstSlots_.size()) return;
+  for (const uint32_t first : firstSlots_[asset.index]) {
+    forEachSlot(first, [&](uint32_t index) {
+      const CellMap::Key oldKey = slots_[index].member.key;
+      locate(index, first);
+      refreshMember(index, oldKey);
+    });
+  }
+}
+
 Status InstanceStore::update(VkCommandBuffer cmd, Uploader& uploader) {
-  VGEO_TRY(checkMemory(2 * edited_.size() * sizeof(VgeoInstance), "beginFrame"));
+  VGEO_TRY(checkMemory(2 * edited_.size() * kSlotBytes, "beginFrame"));
   VGEO_TRY(growBuffer(context_, instanceBuffer_, slots_.size() * sizeof(VgeoInstance), cmd));
+  VGEO_TRY(growBuffer(context_, extraBuffer_, slots_.size() * sizeof(VgeoExtra), cmd));
   VGEO_TRY(growBuffer(context_, cellBuffer_, cells_.cellCount() * sizeof(VgeoCell), cmd));
   for (const uint32_t index : std::exchange(edited_, {})) {
     Slot& slot = slots_[index];
@@ -297,6 +331,9 @@ Status InstanceStore::update(VkCommandBuffer cmd, Uploader& uploader) {
     uploader.patch(
         instanceBuffer_.address + uint64_t{index} * sizeof(VgeoInstance),
         std::as_bytes(std::span(&slot.gpu, 1)).first(moved ? sizeof(VgeoInstance) : offsetof(VgeoInstance, previous)));
+    if (std::exchange(slot.extraEdited, false)) {
+      uploader.patchValue(extraBuffer_.address + uint64_t{index} * sizeof(VgeoExtra), slot.extra);
+    }
   }
   for (const uint32_t cell : cells_.takeEdited()) {
     uploader.patchValue(cellBuffer_.address + uint64_t{cell} * sizeof(VgeoCell), cells_.describe(cell));
@@ -309,6 +346,7 @@ Status InstanceStore::update(VkCommandBuffer cmd, Uploader& uploader) {
 
 void InstanceStore::describe(VgeoView& view) const {
   view.instances = instanceBuffer_.address;
+  view.extras = extraBuffer_.address;
   view.cells = cellBuffer_.address;
   view.cellCount = uploadedCells_;
 }

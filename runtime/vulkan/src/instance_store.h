@@ -18,11 +18,16 @@ class InstanceStore {
   Status setPlacementHidden(InstanceId id, uint32_t placement, bool hidden);
   void setHidden(InstanceId id, bool hidden);
   void setUser(InstanceId id, uint32_t user);
+  void setUserData(InstanceId id, const UserData& data);
   void setMask(InstanceId id, uint32_t mask);
   void remove(InstanceId id);
   void removeAllOf(AssetId asset);
   /// After the mesh's draw distance has changed.
   void refreshAllOf(AssetId asset, uint32_t mesh);
+  /// After the padding of the asset's meshes has changed.
+  void repadAllOf(AssetId asset);
+  /// The instance that had this index in a past frame, unless it has been removed.
+  [[nodiscard]] InstanceId idInFrame(uint32_t index, uint64_t frame) const;
 
   /// Once a frame: makes room on the GPU, and uploads the edits.
   Status update(VkCommandBuffer cmd, Uploader& uploader);
@@ -37,6 +42,7 @@ class InstanceStore {
  private:
   struct Slot {
     VgeoInstance gpu{};
+    VgeoExtra extra{};
     CellMap::Member member;
     AssetId asset;
     uint32_t mesh = 0;  ///< kNone for the asset's assembly.
@@ -47,12 +53,14 @@ class InstanceStore {
     bool hidden = false;
     bool placementHidden = false;
     bool edited = false;
+    bool extraEdited = true;
     bool uploaded = false;                      ///< A frame has seen it.
     std::unique_ptr<Transform> movedPlacement;  ///< In place of the file's Placement::transform.
 
     // The whole instance's, in its first slot.
     Transform transform;
     std::vector<uint32_t> others;  ///< Its other slots, ascending by placement.
+    uint64_t firstFrame = 0;
     uint32_t placedMeshes = 0;
     uint32_t placeInAsset = kNone;  ///< In firstSlots_, while it lives.
   };
@@ -88,6 +96,7 @@ class InstanceStore {
   CellMap cells_;
   uint32_t uploadedCells_ = 0;
   Buffer instanceBuffer_;
+  Buffer extraBuffer_;
   Buffer cellBuffer_;
 };
 

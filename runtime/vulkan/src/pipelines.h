@@ -26,6 +26,7 @@ enum class Pass {
   Patch,
   Feedback,
   Placements,
+  Pick,
   Count,
 };
 

@@ -86,6 +86,7 @@ struct Scene::State {
     context.vk.CmdFillBuffer(cmd, wants.handle, 0, sizeof(VgeoWantCounts), 0);
     uploader->begin();
     VGEO_TRY(assets.update(*uploader));
+    for (const AssetId asset : assets.takeRepadded()) instances.repadAllOf(asset);
     VGEO_TRY(instances.update(cmd, *uploader));
     VGEO_TRY(uploader->record(cmd, pipelines));
     context.barrier(cmd, kTransferAndCompute, kEverything);
@@ -224,6 +225,7 @@ Status Scene::setPlacementHidden(InstanceId instance, uint32_t placement, bool h
 
 void Scene::setHidden(InstanceId instance, bool hidden) { state_->instances.setHidden(instance, hidden); }
 void Scene::setUser(InstanceId instance, uint32_t user) { state_->instances.setUser(instance, user); }
+void Scene::setUserData(InstanceId instance, const UserData& data) { state_->instances.setUserData(instance, data); }
 void Scene::setMask(InstanceId instance, uint32_t mask) { state_->instances.setMask(instance, mask); }
 void Scene::remove(InstanceId instance) { state_->instances.remove(instance); }
 
@@ -351,6 +353,33 @@ Status Scene::exportDepth(VkCommandBuffer cmd, ViewId viewId, VkImageView depth,
   VGEO_TRY(state_->pipelines.bindDepthExport(cmd, format, view->buffers().header().address));
   recordDepthExport(state_->context, *view, cmd, depth);
   return {};
+}
+
+Status Scene::pick(VkCommandBuffer cmd, ViewId viewId, uint32_t xPx, uint32_t yPx) {
+  ViewState* view = state_->findSelected(viewId);
+  if (view == nullptr || !view->wasRasterised()) return invalid("pick: the view has not been rasterised in this frame");
+  if (view->path() != Path::Compute) return invalid("pick: the view is not on Path::Compute");
+  if (view->wasPicked()) return invalid("pick: the view has had a pick in this frame already");
+  const uint32_t pixel = std::min(xPx, kMaxViewportPx) | std::min(yPx, kMaxViewportPx) << 16;
+  state_->pipelines.bind(cmd, Pass::Pick, {{view->buffers().header().address}, pixel});
+  state_->context.vk.CmdDispatch(cmd, 1, 1, 1);
+  state_->context.barrier(cmd, kCompute, kHostRead);
+  view->markPicked();
+  return {};
+}
+
+std::optional<Pick> Scene::takePick(ViewId viewId) {
+  ViewState* view = state_->find(viewId);
+  const std::optional<PickAnswer> answer = view != nullptr ? view->takePick() : std::nullopt;
+  if (!answer) return std::nullopt;
+  const VgeoPick& found = answer->found;
+  Pick pick{.frame = answer->frame, .instance = state_->instances.idInFrame(found.instance, answer->frame)};
+  if (pick.instance.index == kNone) return pick;
+  pick.placement = found.placement;
+  pick.mesh = found.mesh;
+  pick.materialId = found.materialId;
+  for (size_t axis = 0; axis < 3; ++axis) pick.position[axis] = answer->eye[axis] + found.position[axis];
+  return pick;
 }
 
 void Scene::endFrame(VkCommandBuffer cmd) {

@@ -57,6 +57,9 @@ inline constexpr uint32_t kFeedback[] =
 inline constexpr uint32_t kPlacements[] =
 #include "shaders/placements.comp.inc"
 ;
+inline constexpr uint32_t kPick[] =
+#include "shaders/pick.comp.inc"
+;
 inline constexpr uint32_t kRaster[] =
 #include "shaders/raster.comp.inc"
 ;

@@ -5,8 +5,17 @@
 #include <tuple>
 #include <utility>
 
+#include "describe_camera.h"
+
 namespace vgeo {
 namespace {
+
+/// What one frame of a view sends back.
+struct Readback {
+  VgeoFigures figures;
+  VgeoPick pick;
+};
+static_assert(offsetof(Readback, pick) == VGEO_FIGURES_BYTES);
 
 Status checkSelection(const Selection& selection) {
   if (!(selection.thresholdPx >= 0)) return invalid("Selection::thresholdPx must not be negative");
@@ -52,7 +61,7 @@ Status ViewState::open(VkDescriptorSetLayout hostDepthLayout) {
   VGEO_TRY(buffers_.open(capacity_.next()));
   VGEO_TRY(makeDescriptors(hostDepthLayout));
   frames_.resize(context_.options.framesInFlight);
-  return keep(context_.makeBuffer(frames_.size() * sizeof(VgeoFigures), MemoryKind::Readback), figures_);
+  return keep(context_.makeBuffer(frames_.size() * sizeof(Readback), MemoryKind::Readback), figures_);
 }
 
 Status ViewState::makeDescriptors(VkDescriptorSetLayout layout) {
@@ -129,7 +138,8 @@ Status ViewState::prepare(const Selection& selection, const SceneFacts& scene, V
   view.triangleBudget = selection.triangleBudget;
   view.mask = selection.mask;
   view.bucketCount = context_.options.bucketCount;
-  view.figures = figures_.address + context_.frameSlot() * sizeof(VgeoFigures);
+  view.figures = figures_.address + context_.frameSlot() * sizeof(Readback);
+  describeMotion(selection.camera, frameCount_ == 0 ? selection.camera : selection_.camera, view);
   view_ = view;
   return {};
 }
@@ -173,7 +183,8 @@ void ViewState::collect(uint64_t sceneFrame, const Timeline& timeline, uint32_t 
   const auto slot = static_cast<uint32_t>(sceneFrame % frames_.size());
   Frame& frame = frames_[slot];
   if (frame.sceneFrame != sceneFrame || !frame.isWhole) return;
-  const VgeoFigures figures = static_cast<const VgeoFigures*>(figures_.mapped)[slot];
+  const auto [figures, pick] = static_cast<const Readback*>(figures_.mapped)[slot];
+  if (frame.pickedFrom) pick_ = {sceneFrame, *frame.pickedFrom, pick};
   capacity_.report(sceneFrame, {toCount(figures.neededClusters), toCount(figures.neededTriangles)});
   const bool outgrown = wasOutgrown(frame, figures);
   const bool thresholdMoving = figures.thresholdMoving != 0 || outgrown;

@@ -1,6 +1,8 @@
 // One view from frame to frame: what it decides before each, how far each has come, and its figures.
 #pragma once
 
+#include <utility>
+
 #include "occlusion_tuner.h"
 #include "timeline.h"
 #include "view_buffers.h"
@@ -21,6 +23,13 @@ struct TimeSpan {
   uint32_t to;
 };
 
+/// A VgeoPick that has come back.
+struct PickAnswer {
+  uint64_t frame = 0;
+  Double3 eye{};
+  VgeoPick found{};
+};
+
 class ViewState {
  public:
   ViewState(Context& context, const ViewOptions& options, uint32_t turn);
@@ -38,6 +47,8 @@ class ViewState {
     current().isWhole = true;
     wholeFrame_ = selectedFrame_;
   }
+  void markPicked() { current().pickedFrom = selection_.camera.eye; }
+  std::optional<PickAnswer> takePick() { return std::exchange(pick_, std::nullopt); }
   void markRasterised() { current().isRasterised = true; }
   /// Takes the figures of a frame that has ended, if the view was selected in it. `lastBusyFrame` is the last one in
   /// which streaming changed or waited for anything.
@@ -47,6 +58,7 @@ class ViewState {
   /// These are of this frame, in which it must have been selected.
   [[nodiscard]] bool isWhole() const { return frames_[context_.frameSlot()].isWhole; }
   [[nodiscard]] bool wasRasterised() const { return frames_[context_.frameSlot()].isRasterised; }
+  [[nodiscard]] bool wasPicked() const { return frames_[context_.frameSlot()].pickedFrom.has_value(); }
   [[nodiscard]] bool has(uint32_t flag) const { return (view_.flags & flag) != 0; }
   [[nodiscard]] bool hasFirstPhase() const { return has(VGEO_VIEW_TWO_PHASES) && has(VGEO_VIEW_OCCLUSION); }
   [[nodiscard]] bool isFirstFrame() const { return frameCount_ == 1; }
@@ -72,6 +84,7 @@ class ViewState {
     bool isWhole = false;
     bool isRasterised = false;
     std::vector<TimeSpan> spans;
+    std::optional<Double3> pickedFrom;  ///< The eye, if it had a pick.
   };
 
   Frame& current() { return frames_[context_.frameSlot()]; }
@@ -105,6 +118,7 @@ class ViewState {
   bool isShortOfMemory_ = false;
   OcclusionTuner tuner_;
   ViewStats stats_;
+  std::optional<PickAnswer> pick_;
 };
 
 }  // namespace vgeo

@@ -35,11 +35,14 @@ struct VgeoCluster {
   uint instanceId;  // InstanceId::index, for every cluster of the instance.
   uint placement;   // Into the asset's placements. VGEO_NONE if isAssembly, and for a mesh that was placed alone.
   bool isAssembly;  // It is drawn in place of parts.
+  uint mesh;        // Into the asset's meshes. VGEO_NONE if isAssembly.
+  VgeoUint4 userData;  // From InstanceOptions.
 
   // The includes' own.
   VgeoAddress view;
   VgeoAddress header;
   VgeoAddress part;
+  VgeoAddress meshRecord;
   uint body;
   uint channelCount;
   uint format;
@@ -112,6 +115,11 @@ VgeoAddress vgeoListedPart(VgeoAddress view, VgeoAddress list, uint slot) {
   return VgeoAddress(VGEO_LOAD(list, word), VGEO_LOAD(list, word + 1u));
 }
 
+VgeoUint4 vgeoLoadExtra(VgeoAddress view, uint instance, uint word) {
+  VgeoAddress extras = VGEO_LOAD4(view, VGEO_VIEW_JITTER_AND_EXTRAS).zw;
+  return VGEO_LOAD4(extras, instance * VGEO_EXTRA_WORDS + word);
+}
+
 bool vgeoIsPart(VgeoCluster cluster) { return (cluster.bits & VGEO_VISIBLE_PART) != 0u; }
 
 VgeoCluster vgeoLoadListedCluster(VgeoAddress view, VgeoAddress list, uint slot) {
@@ -140,6 +148,8 @@ VgeoCluster vgeoLoadListedCluster(VgeoAddress view, VgeoAddress list, uint slot)
   cluster.instanceId = VGEO_LOAD(instances, instanceWord + VGEO_INSTANCE_BITS) & ~VGEO_INSTANCE_MIRRORED;
   cluster.placement = VGEO_LOAD(instances, instanceWord + VGEO_INSTANCE_PLACEMENT);
   cluster.isAssembly = (visible.w & VGEO_VISIBLE_ASSEMBLY) != 0u;
+  cluster.userData = vgeoLoadExtra(view, visible.z, 0u);
+  cluster.meshRecord = VGEO_LOAD4(instances, instanceWord + VGEO_INSTANCE_MESH).xy;
   cluster.view = view;
   cluster.header = header;
   cluster.part = VgeoAddress(0u, 0u);
@@ -154,7 +164,9 @@ VgeoCluster vgeoLoadListedCluster(VgeoAddress view, VgeoAddress list, uint slot)
     cluster.part = part;
     cluster.transform = vgeoPlacePart(cluster.transform, part);
     cluster.placement = VGEO_LOAD(part, VGEO_PART_PLACEMENT);
+    cluster.meshRecord = VGEO_LOAD4(part, VGEO_PART_MESH).xy;
   }
+  cluster.mesh = VGEO_LOAD(cluster.meshRecord, VGEO_MESH_NUMBER);
   return cluster;
 }
 
@@ -197,13 +209,55 @@ VgeoUint3 vgeoLoadTriangle(VgeoCluster cluster, uint number) {
   return (cluster.bits & VGEO_VISIBLE_MIRRORED) != 0u ? numbers.xzy : numbers;
 }
 
-// In mesh space.
+// In mesh space, whose origin is near the mesh's middle. For the space that it was modelled in, see vgeoLocalPosition.
 VgeoFloat3 vgeoMeshPosition(VgeoCluster cluster, uint number) {
   precise VgeoFloat3 position = VgeoFloat3(float(vgeoLoadCode(cluster, number, VGEO_CHANNEL_POSITION)),
                                            float(vgeoLoadCode(cluster, number, VGEO_CHANNEL_POSITION + 1u)),
                                            float(vgeoLoadCode(cluster, number, VGEO_CHANNEL_POSITION + 2u))) *
                                 cluster.gridStep;
   return position;
+}
+
+VgeoFloat3 vgeoMeshOrigin(VgeoCluster cluster) {
+  return VGEO_AS_FLOAT(VGEO_LOAD4(cluster.meshRecord, VGEO_MESH_ORIGIN).xyz);
+}
+
+// Where the mesh's own origin and axes lie, as its artist set them. The lengths of the axes are its scales.
+struct VgeoPivot {
+  VgeoFloat3 position;
+  VgeoFloat3 xAxis;
+  VgeoFloat3 yAxis;
+  VgeoFloat3 zAxis;
+};
+
+// Of the cluster's placement. A cluster of an assembly, and a mesh that was placed alone, have that of their instance.
+VgeoPivot vgeoPivot(VgeoCluster cluster) {
+  VgeoRows rows = cluster.transform;
+  VgeoPivot pivot;
+  pivot.position = vgeoApply(rows, -vgeoMeshOrigin(cluster));
+  pivot.xAxis = VgeoFloat3(rows.x.x, rows.y.x, rows.z.x);
+  pivot.yAxis = VgeoFloat3(rows.x.y, rows.y.y, rows.z.y);
+  pivot.zAxis = VgeoFloat3(rows.x.z, rows.y.z, rows.z.z);
+  return pivot;
+}
+
+// The vertex along the axes of vgeoPivot, and from its position. On a tree that is one mesh, y is the height.
+VgeoFloat3 vgeoLocalPosition(VgeoCluster cluster, uint number) {
+  return vgeoMeshOrigin(cluster) + vgeoMeshPosition(cluster, number);
+}
+
+// Where the host placed the instance. It is the same for all its parts and its assembly, so a tree of many twigs that
+// bends about it bends as one, at every distance.
+VgeoFloat3 vgeoInstancePosition(VgeoCluster cluster) {
+  VgeoRows slot = vgeoLoadTransform(cluster.view, cluster.instance * VGEO_INSTANCE_WORDS);
+  return VgeoFloat3(slot.x.w, slot.y.w, slot.z.w) +
+         VGEO_AS_FLOAT(vgeoLoadExtra(cluster.view, cluster.instance, VGEO_EXTRA_TO_INSTANCE).xyz);
+}
+
+// A position in the world's own coordinates, as far as floats hold them: for waves that must not follow the camera.
+VgeoFloat3 vgeoWorldPosition(VgeoAddress view, VgeoFloat3 position) {
+  return VGEO_AS_FLOAT(VGEO_LOAD4(view, VGEO_VIEW_EYE_HIGH).xyz) +
+         (VGEO_AS_FLOAT(VGEO_LOAD4(view, VGEO_VIEW_EYE_LOW).xyz) + position);
 }
 
 // For motion vectors: where the vertex was a frame ago, relative to this frame's eye and without VGEO_MOVE_VERTEX.

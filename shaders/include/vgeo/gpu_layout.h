@@ -87,12 +87,22 @@ struct VgeoInstance {
   VgeoTransform previous;
 };
 #define VGEO_INSTANCE_WORDS 44u
+#define VGEO_INSTANCE_MESH 16u
 #define VGEO_INSTANCE_USER 19u
 #define VGEO_INSTANCE_BITS 21u
 #define VGEO_INSTANCE_MOVED_FRAME 22u
 #define VGEO_INSTANCE_PLACEMENT 23u
 #define VGEO_INSTANCE_PREVIOUS 28u
 #define VGEO_INSTANCE_MIRRORED 0x80000000u
+
+// What only the host's shaders read of a slot. It lies in a buffer of its own, out of selection's way.
+struct VgeoExtra {
+  VgeoUint userData[4];
+  VgeoFloat3 toInstance;  // From the slot's translation to that of the instance's own transform.
+  VgeoUint unused;
+};
+#define VGEO_EXTRA_WORDS 8u
+#define VGEO_EXTRA_TO_INSTANCE 4u
 
 // A placement inside an assembly. All instances share it.
 struct VgeoPart {
@@ -104,6 +114,7 @@ struct VgeoPart {
   VgeoUint unused[3];
 };
 #define VGEO_PART_WORDS 20u
+#define VGEO_PART_MESH 12u
 #define VGEO_PART_PLACEMENT 14u
 
 // A source cluster of an instance's assembly that selection has reached. Its parts are drawn in its place.
@@ -145,8 +156,13 @@ struct VgeoMesh {
   float drawDistance;
   VgeoUint assetIndex;
   VgeoUint assetGeneration;
-  VgeoUint unused[2];
+  float paddingMetres;  // The most that any of its materials has, or for an assembly any of the asset's.
+  VgeoUint unused;
+  VgeoFloat3 origin;
+  VgeoUint number;  // Into the asset's meshes. VGEO_NONE for an assembly.
 };
+#define VGEO_MESH_ORIGIN 32u
+#define VGEO_MESH_NUMBER 35u
 
 struct VgeoLevel {
   VgeoUint firstGroup;
@@ -180,6 +196,8 @@ struct VgeoNode {
 struct VgeoMaterial {
   VgeoUint id;
   VgeoUint bits;  // Bits 0-7 the bucket, 24-31 the flags that it gives a VgeoVisible.
+  float paddingMetres;
+  VgeoUint unused;
 };
 
 // A list's length, after the indirect dispatch that walks it. The length may exceed the list's capacity.
@@ -264,6 +282,9 @@ struct VgeoView {
   VgeoAddress runs;
   VgeoAddress draws;       // VgeoState::draws.
   VgeoAddress drawnTable;  // A hash table of the first phase's clusters: see drawn.glsl.
+  VgeoFloat4 previousRows[3];  // To (pixel x, pixel y, 1) * w in the view's frame before, without jitter.
+  float jitterPx[2];
+  VgeoAddress extras;
 
   VgeoFloat4 planes[6];
   VgeoFloat4 sweepPlanes[6];
@@ -308,6 +329,11 @@ struct VgeoView {
 #define VGEO_VIEW_DEPTH 48u
 #define VGEO_VIEW_PARTS_WORD 52u
 #define VGEO_VIEW_DRAWS 56u
+#define VGEO_VIEW_PREVIOUS_ROWS 60u
+#define VGEO_VIEW_JITTER_AND_EXTRAS 72u
+#define VGEO_VIEW_SWEEP_FAR_PLANE 120u
+#define VGEO_VIEW_LEVEL_EYE 128u
+#define VGEO_VIEW_SCALES 132u
 
 #define VGEO_VIEW_DEPTH_ONLY 1u  // Its pixels are one word each, not two.
 #define VGEO_VIEW_FLIPS_WINDING 2u
@@ -373,6 +399,17 @@ struct VgeoFigures {
   float neededTriangles;
   VgeoUint unused;
 };
+
+// What Scene::pick found. It follows the frame's VgeoFigures.
+struct VgeoPick {
+  VgeoFloat3 position;
+  VgeoUint instance;  // InstanceId::index, or VGEO_NONE.
+  VgeoUint placement;
+  VgeoUint mesh;
+  VgeoUint materialId;
+  VgeoUint unused;
+};
+#define VGEO_FIGURES_BYTES 48u
 
 // What the frame's views wanted: this, then an array of VgeoWant. In the CPU's copy the urgent ones start the array,
 // and the others end it.

@@ -69,6 +69,19 @@ float vgeoDepth(VgeoAddress view, VgeoUint2 coordinates) {
   return clamp(VGEO_AS_FLOAT(depth.y) + scale * VGEO_AS_FLOAT(nearness), 0.0, 1.0);
 }
 
+// The plane on which row `row` of the raster position, divided by w, has this value.
+VgeoFloat4 vgeoRasterPlane(VgeoAddress view, uint row, float value) {
+  return VGEO_AS_FLOAT(VGEO_LOAD4(view, VGEO_VIEW_RASTER_ROWS + 4u * row)) -
+         value * VGEO_AS_FLOAT(VGEO_LOAD4(view, VGEO_VIEW_RASTER_ROWS + 12u));
+}
+
+// The unit direction in which the centre of a pixel looks, for a sky or a highlight.
+VgeoFloat3 vgeoPixelDirection(VgeoAddress view, VgeoUint2 coordinates) {
+  VgeoFloat3 along = vgeoNormalise(cross(vgeoRasterPlane(view, 0u, float(coordinates.x) + 0.5).xyz,
+                                         vgeoRasterPlane(view, 1u, float(coordinates.y) + 0.5).xyz));
+  return dot(along, vgeoRasterPlane(view, 2u, 1.0).xyz) < 0.0 ? along : -along;
+}
+
 // (pixel x, pixel y, nearness, 1) * w.
 VgeoFloat4 vgeoRasterPosition(VgeoCluster cluster, uint number) {
   return vgeoProject(cluster.view, VGEO_VIEW_RASTER_ROWS, vgeoPosition(cluster, number));

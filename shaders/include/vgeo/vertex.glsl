@@ -6,7 +6,8 @@
 //   gl_Position = vgeoClipPosition(view, vertex.position);
 //
 // For wind, include <vgeo/cluster.glsl>, define VGEO_MOVE_VERTEX(cluster, number, position) to give the moved position,
-// then include this file or any that builds on it. Stay within InstanceOptions::paddingMetres.
+// then include this file or any that builds on it. Stay within the paddingMetres of the material and
+// the instance together.
 #ifndef VGEO_VERTEX_GLSL
 #define VGEO_VERTEX_GLSL
 
@@ -56,6 +57,20 @@ VgeoFloat4 vgeoProject(VgeoAddress view, uint firstWord, VgeoFloat3 position) {
 // Through the view's camera, with its jitter.
 VgeoFloat4 vgeoClipPosition(VgeoAddress view, VgeoFloat3 position) {
   return vgeoProject(view, VGEO_VIEW_CLIP_ROWS, position);
+}
+
+// For temporal anti-aliasing: add it to a pixel's coordinates to find the same point in the view's frame before. It
+// leaves out the jitter. Both positions are relative to this frame's eye, as vgeoPreviousPosition gives them. A point
+// that was behind the camera leads far outside the viewport.
+VgeoFloat2 vgeoMotionPx(VgeoAddress view, VgeoFloat3 position, VgeoFloat3 previousPosition) {
+  VgeoRows rows;
+  rows.x = VGEO_AS_FLOAT(VGEO_LOAD4(view, VGEO_VIEW_PREVIOUS_ROWS));
+  rows.y = VGEO_AS_FLOAT(VGEO_LOAD4(view, VGEO_VIEW_PREVIOUS_ROWS + 4u));
+  rows.z = VGEO_AS_FLOAT(VGEO_LOAD4(view, VGEO_VIEW_PREVIOUS_ROWS + 8u));
+  VgeoFloat3 before = vgeoApply(rows, previousPosition);
+  if (!(before.z > 0.0)) return VgeoFloat2(-1e6, -1e6);
+  VgeoFloat4 now = vgeoProject(view, VGEO_VIEW_RASTER_ROWS, position);
+  return before.xy / before.z - (now.xy / now.w - VGEO_AS_FLOAT(VGEO_LOAD4(view, VGEO_VIEW_JITTER_AND_EXTRAS).xy));
 }
 
 #endif

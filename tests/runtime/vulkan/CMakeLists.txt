@@ -4,15 +4,16 @@ vgeo_add_library(vulkan_test_support host.cpp)
 target_link_libraries(vgeo_vulkan_test_support PUBLIC vgeo::renderer vgeo::test_support GTest::gtest)
 
 vgeo_add_test(vulkan
-  SOURCES assembly_picture_test.cpp assembly_scene_test.cpp assembly_selection_test.cpp jitter_test.cpp occlusion_test.cpp
-          parts_test.cpp picture_test.cpp scene_test.cpp selection_test.cpp views_test.cpp wind_test.cpp
+  SOURCES assembly_picture_test.cpp assembly_scene_test.cpp assembly_selection_test.cpp jitter_test.cpp objects_test.cpp
+          occlusion_test.cpp parts_test.cpp picture_test.cpp scene_test.cpp selection_test.cpp views_test.cpp wind_test.cpp
   LIBRARIES vgeo::vulkan_test_support zstd::libzstd
   # Their time goes into the driver and into cooking, and other tests reach the same code on the CPU.
   RELEASE_ONLY AssemblyPictures.* Occluding.In* Occluding.TwoPhases* *OnePhase *NegativeViewport* Pictures.*StandIn*
                Pictures.Cascades* Pictures.Shadows* Jitter.* Wind.*)
 target_include_directories(vulkan_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime/vulkan)
 vgeo_embed_shaders(vulkan_tests
-  SHADERS shaders/motion.comp shaders/part_motion.comp shaders/wind.vert shaders/wind_pixels.comp shaders/wind_raster.comp)
+  SHADERS shaders/motion.comp shaders/objects.comp shaders/part_motion.comp shaders/wind.vert
+          shaders/wind_pixels.comp shaders/wind_raster.comp)
 
 vgeo_add_test(soak SOURCES soak_test.cpp LIBRARIES vgeo::vulkan_test_support LABELS release-only)
 

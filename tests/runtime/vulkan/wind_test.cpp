@@ -209,5 +209,53 @@ TEST_F(Wind, PaddingKeepsWhatBlowsOutFromBehindAnOccluder) {
   EXPECT_TRUE(cut.contains(padded.index));
 }
 
+TEST_F(Wind, AMaterialsPaddingActsOnInstancesThatWerePlacedBeforeAndAfterIt) {
+  start(Path::Compute);
+  const Flag flag{.x = -6, .swayMetres = 7};
+  const AssetId asset = check(host->scene.load(cookFlag(kFineCells)));
+  const InstanceId early = check(host->scene.place(asset, standing(flag), {.user = flag.swayMetres}));
+  EXPECT_TRUE(host->settle(selection).empty());
+  check(host->scene.bindMaterial(asset, 0, {.paddingMetres = 7}));
+  EXPECT_EQ(countWrong(flag), 0U);
+  host->scene.remove(early);
+  check(host->scene.place(asset, standing(flag), {.user = flag.swayMetres}));
+  EXPECT_EQ(countWrong(flag), 0U);
+  check(host->scene.bindMaterial(asset, 0, {}));
+  EXPECT_TRUE(host->settle(selection).empty());
+  EXPECT_FALSE(host->scene.bindMaterial(asset, 0, {.paddingMetres = -1}));
+  EXPECT_FALSE(host->scene.bindMaterial(asset, 0, {.paddingMetres = NAN}));
+}
+
+TEST_F(Wind, AMaterialsPaddingLeavesTheOtherPartsOfAnAssemblyCulledAndOccluding) {
+  constexpr uint32_t kSquares = 60;
+  constexpr uint32_t kBanner = 1;
+  // A row of squares that leaves the view after the first. One far along it is of another material.
+  SourceScene scene = makeSquare();
+  scene.materials.push_back({.name = "banner"});
+  scene.meshes.push_back(scene.meshes[0]);
+  std::ranges::fill(scene.meshes[kBanner].materials, kBanner);
+  for (uint32_t i = 1; i < kSquares; ++i) {
+    scene.placements.push_back({"square", i == 4 ? kBanner : 0, makeTransform({4. * i, 0, 0})});
+  }
+  start(Path::Draw);
+  const AssetId row = check(host->scene.load(cookToSource(scene)));
+  ASSERT_NE(host->scene.reader(row)->assembly(), nullptr);
+  const InstanceId instance = check(host->scene.place(row, {}));
+  const auto drawnParts = [&] {
+    host->settle(selection);
+    std::vector<uint32_t> placements;
+    const AssetCuts cuts = host->assetCuts(selection);
+    for (const auto& part : cuts.at(instance.index).parts) placements.push_back(part.placement);
+    return placements;
+  };
+  EXPECT_EQ(drawnParts(), (std::vector<uint32_t>{0}));
+  check(host->scene.bindMaterial(row, kBanner, {.id = kBanner, .paddingMetres = 20}));
+  EXPECT_EQ(drawnParts(), (std::vector<uint32_t>{0, 4}));
+
+  selection.occlusion = Occlusion::On;
+  const InstanceId behind = check(host->scene.place(row, makeTransform({0, 0, -3}, {0.1, 0.1, 0.1}), {.mesh = 0}));
+  EXPECT_FALSE(host->settle(selection).contains(behind.index));
+}
+
 }  // namespace
 }  // namespace vgeo::test

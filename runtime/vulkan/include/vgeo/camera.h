@@ -41,6 +41,12 @@ struct LookAt {
 /// The picture is upright, and front faces are VK_FRONT_FACE_COUNTER_CLOCKWISE, with either kind of viewport.
 Camera makeCamera(const LookAt& look);
 
+/// The unit direction in which a camera looks.
+Double3 forwardOf(const Camera& camera);
+
+/// A value of Camera::jitterPx for each frame. Any few in a row are spread evenly over the pixel.
+Float2 jitterOfFrame(uint64_t frame);
+
 /// What makeCutView needs to choose, on the CPU, the clusters that the GPU chooses for this camera.
 CutCamera cutCameraOf(const Camera& camera);
 

@@ -70,7 +70,13 @@ struct MaterialBinding {
   uint32_t bucket = 0;
   uint32_t id = 0;       ///< What the host's shaders see.
   bool occludes = true;  ///< In one phase. Clear it if the host's shader discards; masks and blends count as that.
+  /// How far the host's shader may move a vertex of this material, in the world. It acts as that of InstanceOptions and
+  /// adds to it, but leaves other materials as they are. A change costs about as much as moving the asset's instances.
+  float paddingMetres = 0;
 };
+
+/// More of the host's own data for its shaders, such as a tint, a health or an entity's number.
+using UserData = std::array<uint32_t, 4>;
 
 struct InstanceOptions {
   /// One mesh, placed by the transform alone. kNone places the whole asset: every one of its placements.
@@ -82,6 +88,7 @@ struct InstanceOptions {
   /// Clear it to leave the asset's assembly unused. Every placement is then drawn by itself at any distance, and any of
   /// them can be moved or hidden.
   bool useAssembly = true;
+  UserData userData{};
 };
 
 /// A compute shader of the host's that rasterises one bucket, with its own alpha test or wind: see <vgeo/raster.glsl>.
@@ -97,6 +104,16 @@ struct ClusterPlacement {
   uint32_t instance = kNone;  ///< InstanceId::index.
   /// Into Asset::placements. kNone for a mesh that was placed alone, and for a cluster with VGEO_VISIBLE_ASSEMBLY.
   uint32_t placement = kNone;
+};
+
+/// What a pixel showed.
+struct Pick {
+  uint64_t frame = 0;  ///< As ViewStats::frame.
+  InstanceId instance;  ///< Its index is kNone if the pixel was empty, or if the instance has been removed since.
+  uint32_t placement = kNone;  ///< As in ClusterPlacement.
+  uint32_t mesh = kNone;       ///< Into Asset::meshes. kNone for a cluster of an assembly.
+  uint32_t materialId = 0;     ///< From MaterialBinding.
+  Double3 position{};          ///< In the world, where it was drawn.
 };
 
 struct SceneStats {
@@ -141,6 +158,7 @@ class Scene {
   Status move(InstanceId instance, const Transform& transform);
   void setHidden(InstanceId instance, bool hidden);
   void setUser(InstanceId instance, uint32_t user);
+  void setUserData(InstanceId instance, const UserData& data);
   void setMask(InstanceId instance, uint32_t mask);
   void remove(InstanceId instance);
 
@@ -201,6 +219,12 @@ class Scene {
   /// must be single-sampled and in VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL. It changes the bound graphics
   /// pipeline, the viewport and the scissor, and builds its pipeline on the first call with each format.
   Status exportDepth(VkCommandBuffer cmd, ViewId view, VkImageView depth, VkFormat format);
+
+  /// Path::Compute, after rasterise: asks what one pixel shows, once a frame at most. The answer comes from takePick,
+  /// framesInFlight frames later. A pixel outside the viewport is empty. Compute stage and host reads.
+  Status pick(VkCommandBuffer cmd, ViewId view, uint32_t xPx, uint32_t yPx);
+  /// The view's newest answer, if one has arrived since the last call.
+  std::optional<Pick> takePick(ViewId view);
 
   /// After the frame's last draw: sends the pages that its views want back to the CPU. Compute stage and host reads.
   void endFrame(VkCommandBuffer cmd);

@@ -5,6 +5,8 @@
 #include <vgeo/cluster.glsl>
 
 float3 sway(VgeoCluster cluster, uint number, float3 position) {
+  position += vgeoPivot(cluster).yAxis * vgeoLocalPosition(cluster, number).y * float(cluster.userData.w + cluster.mesh);
+  position += sin(vgeoWorldPosition(cluster.view, vgeoInstancePosition(cluster)));
   return position + vgeoColour(cluster, number, 1u).xyz * float(cluster.isAssembly ? cluster.instanceId : cluster.user + cluster.placement);
 }
 #define VGEO_MOVE_VERTEX(cluster, number, position) sway(cluster, number, position)
@@ -55,6 +57,7 @@ float4 fragmentMain(Varyings varyings) : SV_Target {
   float3 dy;
   vgeoPixelSlopes(pixel, dx, dy);
   float3 sum = vgeoPixelVertex(pixel).normal + vgeoPixelPreviousPosition(pixel) + dx + dy;
+  sum += vgeoPixelDirection(job.xy, coordinates) + float3(vgeoMotionPx(job.xy, dx, dy), 0.0);
   return vgeoPixelColour(pixel, 0u) + float4(sum, vgeoDepth(job.xy, coordinates));
 }
 
