@@ -7,7 +7,11 @@ vgeo_add_library(formats
   src/channel_decoder.cpp
   src/checksum.cpp
   src/cluster_encoder.cpp
+  src/dds.cpp
   src/files.cpp
+  src/gpu_image.cpp
+  src/images.cpp
+  src/ktx2.cpp
   src/memory_check.cpp
   src/page_decoder.cpp
   src/page_view.cpp
