@@ -135,7 +135,7 @@ Result<GpuImageData> readGpuImage(std::span<const uint8_t> file, uint64_t maxByt
     level.offset = (total + alignment - 1) / alignment * alignment;
     total = level.offset + level.bytes;
   }
-  if (total > maxBytes || !canAllocate(total)) {
+  if (total > maxBytes || !checkMemory(total, "an image")) {
     return Error{ErrorCode::OutOfMemory, "needs " + std::to_string(total) + " bytes of memory, which is too much"};
   }
   image.bytes.resize(total);
