@@ -1,5 +1,6 @@
 // The DDS container, with the header of Direct3D 9 or the longer one of Direct3D 10.
 #include <algorithm>
+#include <string>
 
 #include "gpu_image_layout.h"
 
@@ -43,11 +44,15 @@ struct Dx10Header {
 
 // Of DdsHeader::formatFlags. The last is NVIDIA's.
 constexpr uint32_t kHasAlpha = 0x1;
+constexpr uint32_t kIsAlphaAlone = 0x2;
 constexpr uint32_t kHasCode = 0x4;
+constexpr uint32_t kIsRgb = 0x40;
+constexpr uint32_t kIsGrey = 0x20000;
 constexpr uint32_t kIsNormalMap = 0x80000000;
 
 // VkFormat numbers.
 constexpr uint32_t kR8 = 9;
+constexpr uint32_t kRg8 = 16;
 constexpr uint32_t kRgb8 = 23;
 constexpr uint32_t kBgr8 = 30;
 constexpr uint32_t kRgba8 = 37;
@@ -78,10 +83,10 @@ constexpr auto kFormatCodes = std::to_array<Spelling>({{code("DXT1"), kBc1},
 
 // From DXGI_FORMAT. A typeless format counts as its unsigned, linear one.
 constexpr auto kDxgiFormats = std::to_array<Spelling>(
-    {{2, 109},  {10, 97},  {11, 91},  {27, 37},  {28, 37},  {29, 43},  {49, 16},  {51, 17},  {61, 9},
-     {70, 133}, {71, 133}, {72, 134}, {73, 135}, {74, 135}, {75, 136}, {76, 137}, {77, 137}, {78, 138},
-     {79, 139}, {80, 139}, {81, 140}, {82, 141}, {83, 141}, {84, 142}, {87, 44},  {88, 44},  {91, 50},
-     {93, 50},  {94, 143}, {95, 143}, {96, 144}, {97, 145}, {98, 145}, {99, 146}});
+    {{2, 109},  {10, 97},  {11, 91},  {27, 37},  {28, 37},  {29, 43},  {48, 16},  {49, 16},  {51, 17},  {60, 9},
+     {61, 9},   {70, 133}, {71, 133}, {72, 134}, {73, 135}, {74, 135}, {75, 136}, {76, 137}, {77, 137}, {78, 138},
+     {79, 139}, {80, 139}, {81, 140}, {82, 141}, {83, 141}, {84, 142}, {87, 44},  {88, 44},  {90, 44},  {91, 50},
+     {92, 44},  {93, 50},  {94, 143}, {95, 143}, {96, 144}, {97, 145}, {98, 145}, {99, 146}});
 
 uint32_t lookUp(std::span<const Spelling> spellings, uint32_t inFile) {
   const auto found = std::ranges::find(spellings, inFile, &Spelling::inFile);
@@ -89,12 +94,23 @@ uint32_t lookUp(std::span<const Spelling> spellings, uint32_t inFile) {
 }
 
 uint32_t formatOfMasks(const DdsHeader& header) {
+  // YUV and the signed bump formats have the same masks.
+  if ((header.formatFlags & (kIsAlphaAlone | kIsRgb | kIsGrey)) == 0) return 0;
   const bool isRgb = header.colourMasks == std::array<uint32_t, 3>{0xff, 0xff00, 0xff0000};
   const bool isBgr = header.colourMasks == std::array<uint32_t, 3>{0xff0000, 0xff00, 0xff};
   if (header.texelBits == 8 && (header.colourMasks[0] == 0xff || header.alphaMask == 0xff)) return kR8;
+  if (header.texelBits == 16 && header.colourMasks[0] == 0xff && header.alphaMask == 0xff00) return kRg8;
   if (header.texelBits == 24 && (isRgb || isBgr)) return isRgb ? kRgb8 : kBgr8;
   if (header.texelBits == 32 && (isRgb || isBgr)) return isRgb ? kRgba8 : kBgra8;
   return 0;
+}
+
+/// Its four letters, or else its number.
+std::string spell(uint32_t formatCode) {
+  std::string letters;
+  for (int shift = 0; shift < 32; shift += 8) letters += static_cast<char>(formatCode >> shift);
+  const bool printable = std::ranges::all_of(letters, [](char letter) { return letter >= ' ' && letter <= '~'; });
+  return printable ? letters : std::to_string(formatCode);
 }
 
 const char* shapeRefusal(const DdsHeader& header, const Dx10Header& dx10) {
@@ -122,12 +138,11 @@ bool hasClearBc1Texel(Bytes level) {
 
 /// DDS has one name for BC1 with and without alpha, and several ways to say that a format's alpha is not in use.
 bool lacksAlpha(const DdsHeader& header, const Dx10Header& dx10, const GpuImageLayout& layout) {
-  constexpr uint32_t kDxgiBgrx = 88;
-  constexpr uint32_t kDxgiBgrxSrgb = 93;
+  constexpr std::array<uint32_t, 3> kDxgiBgrx{88, 92, 93};
   constexpr uint32_t kAlphaModeBits = 7;
   constexpr uint32_t kOpaque = 3;
-  if ((header.formatFlags & kHasCode) == 0) return (header.formatFlags & kHasAlpha) == 0;
-  if (dx10.dxgiFormat == kDxgiBgrx || dx10.dxgiFormat == kDxgiBgrxSrgb) return true;
+  if ((header.formatFlags & kHasCode) == 0) return (header.formatFlags & kHasAlpha) == 0 || header.alphaMask == 0;
+  if (std::ranges::count(kDxgiBgrx, dx10.dxgiFormat) != 0) return true;
   if ((dx10.alphaMode & kAlphaModeBits) == kOpaque) return true;
   return withSrgb(layout.header.vkFormat, false) == kBc1 && !hasClearBc1Texel(layout.levels[0]);
 }
@@ -147,14 +162,14 @@ Result<GpuImageLayout> readDdsLayout(Bytes file) {
   GpuImageLayout layout{.header = {kDdsMimeType, header.width, header.height}};
   Dx10Header dx10{};
   if ((header.formatFlags & kHasCode) == 0) {
-    setFormat(layout, formatOfMasks(header));
+    setFormat(layout, formatOfMasks(header), std::to_string(header.texelBits) + " bits a texel");
   } else if (header.formatCode != code("DX10")) {
-    setFormat(layout, lookUp(kFormatCodes, header.formatCode));
+    setFormat(layout, lookUp(kFormatCodes, header.formatCode), "code " + spell(header.formatCode));
   } else {
     if (rest.size() < sizeof dx10) return damaged("it is cut short");
     dx10 = valueAt<Dx10Header>(rest, 0);
     rest = rest.subspan(sizeof dx10);
-    setFormat(layout, lookUp(kDxgiFormats, dx10.dxgiFormat));
+    setFormat(layout, lookUp(kDxgiFormats, dx10.dxgiFormat), "DXGI format " + std::to_string(dx10.dxgiFormat));
   }
   if (const char* refusal = shapeRefusal(header, dx10)) layout.refusal = refusal;
   const uint32_t levelCount = layout.refusal.empty() ? std::max(header.levels, 1U) : 0;
@@ -172,6 +187,11 @@ Result<GpuImageLayout> readDdsLayout(Bytes file) {
     // This is known as DXT5nm: X is in alpha, which has a block of its own.
     setChannels(layout.header, 2);
     layout.header.swizzle[0] = kSwizzleAlpha;
+  }
+  if (layout.header.vkFormat == kRg8 && (header.formatFlags & kHasCode) == 0) {
+    // Grey with alpha, for which Vulkan has no format.
+    layout.header.channels = 4;
+    layout.header.swizzle = {kSwizzleRed, kSwizzleRed, kSwizzleRed, kSwizzleGreen};
   }
   return layout;
 }

@@ -71,11 +71,11 @@ const TexelFormat* findTexelFormat(uint32_t vkFormat) {
   return nullptr;
 }
 
-void setFormat(GpuImageLayout& layout, uint32_t vkFormat) {
+void setFormat(GpuImageLayout& layout, uint32_t vkFormat, const std::string& asWritten) {
   const TexelFormat* format = findTexelFormat(vkFormat);
   if (format == nullptr) {
     layout.header.formatName = "an unknown format";
-    layout.refusal = "has a rare texel format; save it as BC1 to BC7, or as 8-bit RGBA";
+    layout.refusal = "has a rare texel format (" + asWritten + "); save it as BC1 to BC7, or as 8-bit RGBA";
     return;
   }
   layout.header.vkFormat = vkFormat;

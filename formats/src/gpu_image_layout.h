@@ -11,7 +11,15 @@ namespace vgeo {
 inline constexpr uint32_t kMaxGpuImageSide = 1 << 16;
 
 /// The values of VkComponentSwizzle.
-enum Swizzle : uint32_t { kSwizzleSame, kSwizzleZero, kSwizzleOne, kSwizzleRed, kSwizzleAlpha = 6 };
+enum Swizzle : uint32_t {
+  kSwizzleSame,
+  kSwizzleZero,
+  kSwizzleOne,
+  kSwizzleRed,
+  kSwizzleGreen,
+  kSwizzleBlue,
+  kSwizzleAlpha
+};
 
 struct TexelFormat {
   std::string_view name;
@@ -36,7 +44,8 @@ struct GpuImageLayout {
 };
 
 /// Fills in all that follows from the format, or the refusal of one that we don't know.
-void setFormat(GpuImageLayout& layout, uint32_t vkFormat);
+/// `asWritten` is what the file calls it.
+void setFormat(GpuImageLayout& layout, uint32_t vkFormat, const std::string& asWritten);
 void setChannels(GpuImageHeader& header, uint32_t channels);
 
 /// Why an image can't have this size and so many levels, or null.
