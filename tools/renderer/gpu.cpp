@@ -171,6 +171,9 @@ void Gpu::createDevice(const GpuOptions& options) {
     extensions.push_back(kPortabilitySubset);
   }
   // For the renderer's array of textures.
+  VkPhysicalDeviceFeatures offered;
+  vkGetPhysicalDeviceFeatures(physicalDevice_, &offered);
+  core.textureCompressionBC = offered.textureCompressionBC;
   vulkan12.runtimeDescriptorArray = VK_TRUE;
   vulkan12.descriptorBindingPartiallyBound = VK_TRUE;
   vulkan12.shaderSampledImageArrayNonUniformIndexing = VK_TRUE;

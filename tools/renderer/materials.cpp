@@ -1,11 +1,12 @@
 #include "renderer/materials.h"
 
-#include <vgeo/files.h>
+#include <vgeo/images.h>
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 #include <utility>
+
+#include "renderer/textures.h"
 
 namespace vgeo {
 namespace {
@@ -51,41 +52,6 @@ TexelMeaning meaningOf(const ShaderMaterial& material, uint32_t slot) {
           .cutoff = transparent && material.alphaMode == ALPHA_MASK ? material.alphaCutoff : 0};
 }
 
-Result<Bitmap> readImage(const AssetReader& reader, const Image& image, const std::filesystem::path& folder) {
-  const Result<std::vector<uint8_t>> bytes =
-      image.blob != kNone ? reader.readBlob(image.blob)
-                          : readFile(folder / std::u8string(image.path.begin(), image.path.end()));
-  if (!bytes) return bytes.error();
-  return decodeImage(*bytes);
-}
-
-GpuImage uploadChain(const Gpu& gpu, std::span<const Bitmap> chain, bool srgb) {
-  const uint32_t largest = gpu.properties().limits.maxImageDimension2D;
-  while (std::max(chain[0].width, chain[0].height) > largest) chain = chain.subspan(1);
-  std::vector<VkBufferImageCopy> regions;
-  uint64_t bytes = 0;
-  for (const Bitmap& level : chain) {
-    regions.push_back({.bufferOffset = std::exchange(bytes, bytes + level.rgba.size()),
-                       .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, static_cast<uint32_t>(regions.size()), 0, 1},
-                       .imageExtent = {level.width, level.height, 1}});
-  }
-  const GpuBuffer staging = makeBuffer(gpu, bytes, MemoryKind::Upload);
-  for (size_t i = 0; i < chain.size(); ++i) {
-    std::memcpy(static_cast<std::byte*>(staging.mapped) + regions[i].bufferOffset, chain[i].rgba.data(),
-                chain[i].rgba.size());
-  }
-  const auto levels = static_cast<uint32_t>(chain.size());
-  GpuImage image = makeImage(gpu, {chain[0].width, chain[0].height}, srgb ? VK_FORMAT_R8G8B8A8_SRGB : kColourFormat,
-                             VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT, levels);
-  gpu.run([&](VkCommandBuffer cmd) {
-    constexpr VkImageLayout kWritable = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
-    changeLayout(cmd, image, VK_IMAGE_LAYOUT_UNDEFINED, kWritable);
-    vkCmdCopyBufferToImage(cmd, staging.buffer.get(), image.image.get(), kWritable, levels, regions.data());
-    changeLayout(cmd, image, kWritable, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
-  });
-  return image;
-}
-
 }  // namespace
 
 Materials::Materials(const Gpu& gpu, const Programs& programs)
@@ -111,20 +77,20 @@ VkSampler Materials::samplerFor(const Texture& texture) {
   return sampler.get();
 }
 
-Materials::LoadedTexture Materials::loadTexture(const AssetReader& reader, const Image& image, const TextureKey& key,
+Materials::LoadedTexture Materials::loadTexture(const AssetReader& reader, uint32_t image, const TextureKey& key,
                                                 const std::filesystem::path& folder) {
-  Result<Bitmap> bitmap = freeTextures_.empty() ? Error{ErrorCode::OutOfMemory, "there is no room for more textures"}
-                                                : readImage(reader, image, folder);
-  if (!bitmap) {
-    warnings_.push_back(reader.source().name() + ": image " + image.path + " is left out: " + bitmap.error().message);
-    return {};
-  }
-  if (key.opacity && !bitmap->hasAlpha) {
-    for (size_t i = 0; i < bitmap->rgba.size(); i += 4) bitmap->rgba[i + 3] = bitmap->rgba[i];
-  }
+  const auto leaveOut = [&](const std::string& cause) {
+    const std::string& path = reader.asset().images[image].path;
+    warnings_.push_back(reader.source().name() + ": image " + path + " is left out: " + cause);
+    return LoadedTexture{};
+  };
+  if (freeTextures_.empty()) return leaveOut("there is no room for more textures");
+  const Result<std::vector<uint8_t>> file = readImage(reader, image, folder);
+  if (!file) return leaveOut(file.error().message);
+  const Result<TextureData> texture = prepareTexture(*file, key.meaning, key.opacity, textureLimitsOf(gpu_));
+  if (!texture) return leaveOut("it " + texture.error().message);
   // The upload leaves the queue idle, so the descriptor may change.
-  LoadedTexture loaded{uploadChain(gpu_, makeMipChain(*std::move(bitmap), key.meaning), key.meaning.srgb),
-                       takeNumber(freeTextures_)};
+  LoadedTexture loaded{uploadTexture(gpu_, texture->image), takeNumber(freeTextures_), texture->traits};
   programs_.bindImage(BINDING_TEXTURES, loaded.index, loaded.image, key.sampler);
   return loaded;
 }
@@ -149,10 +115,11 @@ void Materials::add(Scene& scene, AssetId id, const std::filesystem::path& folde
       if (texture.image == kNone) continue;
       const Image& image = asset.images[texture.image];
       const TextureKey key{image.hash, meaningOf(described, slot), slot == SLOT_OPACITY, samplerFor(texture)};
-      if (!textures_.contains(key)) textures_.emplace(key, loadTexture(*reader, image, key, folder));
+      if (!textures_.contains(key)) textures_.emplace(key, loadTexture(*reader, texture.image, key, folder));
       ++textures_[key].users;
       holdings.textures.push_back(key);
       described.textures[slot].index = textures_[key].index;
+      described.traits |= textures_[key].traits << (slot * TRAIT_BITS);
     }
     const uint32_t materialId = holdings.materials.emplace_back(takeNumber(freeMaterials_));
     pending_[materialId] = described;

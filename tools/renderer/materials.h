@@ -13,7 +13,7 @@ class Materials {
  public:
   Materials(const Gpu& gpu, const Programs& programs);
 
-  /// Uploads the asset's textures and binds its materials. Images that the file only refers to are read from `folder`.
+  /// Uploads the asset's textures and binds its materials. `folder` is as for readImage.
   void add(Scene& scene, AssetId asset, const std::filesystem::path& folder);
   void remove(AssetId asset);
   /// Once a frame. A barrier must come before and after.
@@ -35,6 +35,7 @@ class Materials {
   struct LoadedTexture {
     GpuImage image;
     uint32_t index = kNone;  ///< kNone if it could not be read.
+    uint32_t traits = 0;
     uint32_t users = 0;
   };
   struct Holdings {
@@ -42,7 +43,7 @@ class Materials {
     std::vector<TextureKey> textures;
   };
 
-  LoadedTexture loadTexture(const AssetReader& reader, const Image& image, const TextureKey& key,
+  LoadedTexture loadTexture(const AssetReader& reader, uint32_t image, const TextureKey& key,
                             const std::filesystem::path& folder);
 
   const Gpu& gpu_;

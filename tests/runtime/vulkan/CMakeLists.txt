@@ -15,6 +15,9 @@ vgeo_embed_shaders(vulkan_tests
   SHADERS shaders/motion.comp shaders/objects.comp shaders/part_motion.comp shaders/wind.vert
           shaders/wind_pixels.comp shaders/wind_raster.comp)
 
+vgeo_add_test(textures SOURCES textures_test.cpp LIBRARIES vgeo::vulkan_test_support zstd::libzstd
+              RELEASE_ONLY Textures.AMask* Textures.ANormalMap*)
+
 vgeo_add_test(soak SOURCES soak_test.cpp LIBRARIES vgeo::vulkan_test_support LABELS release-only)
 
 # A program of its own, since it replaces operator new.

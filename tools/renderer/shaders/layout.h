@@ -17,6 +17,12 @@ namespace vgeo {
 #define SLOT_OPACITY 5u
 #define SLOT_COUNT 6u
 
+// What a texture's format leaves to the shader. Each slot has TRAIT_BITS of ShaderMaterial::traits.
+#define TRAIT_ENCODED 1u       // It is sRGB, and the sampler doesn't decode it.
+#define TRAIT_SIGNED 2u        // It runs from -1 to 1.
+#define TRAIT_TWO_CHANNELS 4u  // As a normal map, it lacks Z.
+#define TRAIT_BITS 4u
+
 // In the order of AlphaMode and Mode.
 #define ALPHA_OPAQUE 0u
 #define ALPHA_MASK 1u
@@ -57,7 +63,8 @@ struct ShaderMaterial {
   float alphaCutoff;  // Already divided by the base colour's alpha.
   VgeoUint alphaMode;
   VgeoUint porous;  // It, or the material that it stands for, is masked or blended.
-  VgeoUint unused[2];
+  VgeoUint traits;
+  VgeoUint unused;
   ShaderTexture textures[SLOT_COUNT];
 };
 

@@ -32,11 +32,12 @@ void applyAlpha(uint material, uint slot, inout float alpha, inout float lod) {
   const float kLeastTexels = 64.0;
   float coarsest = log2(max(size.x, size.y) / kLeastTexels);
   alpha *= textureLod(textures[nonuniformEXT(index)], uv.value, min(level, coarsest)).a;
-  lod = max(lod, level);
+  lod = max(lod, min(level, float(textureQueryLevels(textures[nonuniformEXT(index)]) - 1)));
 }
 
 // The mip levels of a mask hold the share of texels that pass. Testing that against noise keeps the share at every
-// distance, where a fixed cutoff would thin the leaves out. Blended materials are dithered likewise.
+// distance, where a fixed cutoff would thin the leaves out. The averaged alpha in the levels of a KTX2 or DDS file is
+// close to that share. Blended materials are dithered likewise.
 bool passesAlphaTest(uint material, float vertexAlpha, float noise) {
   uint mode = materialOf(material).alphaMode;
   if (mode == ALPHA_OPAQUE) return true;

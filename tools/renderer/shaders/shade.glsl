@@ -36,11 +36,28 @@ uint debugColour(VgeoCluster cluster) {
   return packUnorm4x8(vec4(colour, 1.0));
 }
 
+bool hasTrait(uint material, uint slot, uint trait) {
+  return ((materialOf(material).traits >> (slot * TRAIT_BITS)) & trait) != 0u;
+}
+
 vec4 sampleSlot(uint material, uint slot) {
   uint index = materialOf(material).textures[slot].index;
   if (index == VGEO_NONE) return vec4(1.0);
   VgeoUv uv = slotUv(material, slot);
   return textureGrad(textures[nonuniformEXT(index)], uv.value, uv.dx, uv.dy);
+}
+
+vec3 sampleColour(uint material, uint slot) {
+  vec3 colour = sampleSlot(material, slot).rgb;
+  if (!hasTrait(material, slot, TRAIT_ENCODED)) return colour;
+  return mix(pow((max(colour, 0.0) + 0.055) / 1.055, vec3(2.4)), colour / 12.92, lessThanEqual(colour, vec3(0.04045)));
+}
+
+vec3 sampleNormal(uint material) {
+  vec3 normal = sampleSlot(material, SLOT_NORMAL).xyz;
+  if (!hasTrait(material, SLOT_NORMAL, TRAIT_SIGNED)) normal = normal * 2.0 - 1.0;
+  if (hasTrait(material, SLOT_NORMAL, TRAIT_TWO_CHANNELS)) normal.z = sqrt(max(1.0 - dot(normal.xy, normal.xy), 0.0));
+  return normal;
 }
 
 vec3 mappedNormal(Surface surface, vec3 normal) {
@@ -56,7 +73,7 @@ vec3 mappedNormal(Surface surface, vec3 normal) {
     bitangent = (surface.positionDx * uv.dy.x - surface.positionDy * uv.dx.x) * orientation;
     if (orientation == 0.0) return normal;
   }
-  vec3 mapped = sampleSlot(material, SLOT_NORMAL).xyz * 2.0 - 1.0;
+  vec3 mapped = sampleNormal(material);
   mapped.xy *= materialOf(material).normalScale;
   return vgeoNormalise(vgeoNormalise(tangent - normal * dot(normal, tangent)) * mapped.x +
                        vgeoNormalise(bitangent - normal * dot(normal, bitangent)) * mapped.y + normal * mapped.z);
@@ -117,7 +134,7 @@ vec3 encode(vec3 colour) {
 vec4 shade(Surface surface) {
   uint material = surface.material;
   vec3 albedo =
-      materialOf(material).baseColour.rgb * surface.vertex.colour.rgb * sampleSlot(material, SLOT_BASE_COLOUR).rgb;
+      materialOf(material).baseColour.rgb * surface.vertex.colour.rgb * sampleColour(material, SLOT_BASE_COLOUR);
   vec4 finish = sampleSlot(material, SLOT_METALLIC_ROUGHNESS);
   float metallic = materialOf(material).metallic * finish.b;
   float roughness = materialOf(material).roughness * finish.g;
@@ -137,7 +154,7 @@ vec4 shade(Surface surface) {
   vec3 colour = kSun * sun * (diffuse + fresnel * highlight(normal, toEye, halfway, roughness));
   colour +=
       openness * (diffuse * ambient(normal) + specular * ambient(mix(reflect(-toEye, normal), normal, roughness)));
-  colour += materialOf(material).emissive * sampleSlot(material, SLOT_EMISSIVE).rgb;
+  colour += materialOf(material).emissive * sampleColour(material, SLOT_EMISSIVE);
   float clearness = exp2(-frame.hazePerMetre * length(surface.vertex.position));
   return vec4(mix(frame.background.rgb, encode(colour), clearness), 1.0);
 }
