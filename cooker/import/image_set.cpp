@@ -1,10 +1,13 @@
 #include "import/image_set.h"
 
 #include <vgeo/checksum.h>
+#include <vgeo/gpu_image.h>
+#include <vgeo/images.h>
 
 #include <algorithm>
 
 #include "image/bitmap.h"
+#include "image/readable.h"
 #include "scene/input_limits.h"
 #include "scene/text.h"
 
@@ -23,8 +26,12 @@ std::string safeStem(std::string name) {
   return name.empty() ? "image" : validUtf8(name);
 }
 
-std::string extensionOf(const std::string& mimeType) {
-  return mimeType == "image/jpeg" ? "jpg" : mimeType.substr(mimeType.find_last_of("/-") + 1);
+/// A damaged KTX2 or DDS file counts as unsupported, so that it costs the model one texture and not its cook.
+Result<ImageHeader> probeAnyImage(std::span<const uint8_t> file) {
+  if (!isGpuImage(file)) return probeImage(file);
+  const Result<GpuImageHeader> header = probeGpuImage(file);
+  if (!header) return Error{ErrorCode::Unsupported, header.error().message};
+  return ImageHeader{header->mimeType, header->width, header->height, header->channels == 4};
 }
 
 }  // namespace
@@ -51,7 +58,10 @@ uint32_t ImageSet::addFile(const std::filesystem::path& path) {
   std::vector<uint8_t> bytes(file->size());
   readBytes(*file, 0, bytes);
   std::optional<Entry> entry = inspect(std::move(bytes), subject);
-  if (entry) entry->image.path = validUtf8(relative);
+  if (entry) {
+    entry->image.path = validUtf8(relative);
+    entry->stem = utf8FromPath(pathFromUtf8(relative).replace_extension());
+  }
   return byPath_[relative] = entry ? insert(std::move(*entry)) : kNone;
 }
 
@@ -59,24 +69,41 @@ uint32_t ImageSet::addEmbedded(std::vector<uint8_t> bytes, const std::string& na
   std::optional<Entry> entry = inspect(std::move(bytes), place);
   if (!entry) return kNone;
   // The hash keeps equal names apart, whatever the order of the images in the model.
-  const std::string path =
-      "embedded/" + safeStem(name) + '-' + shortHash(entry->hash) + '.' + extensionOf(entry->image.mimeType);
+  const std::string path = "embedded/" + safeStem(name) + '-' + shortHash(entry->hash) + '.' +
+                           std::string(imageExtension(entry->image.mimeType));
   const auto known = byPath_.find(path);
   if (known != byPath_.end() && known->second != kNone && hash(known->second) == entry->hash) return known->second;
   entry->image.path = path;
   entry->image.insideModel = true;
+  if (!name.empty()) entry->stem = safeStem(name);
   return byPath_[path] = insert(std::move(*entry));
 }
 
+void ImageSet::setFallback(uint32_t index, uint32_t readable) {
+  SourceImage& target = entries_[index].image;
+  if (readable == kNone || !isGpuImage(target.bytes) || !target.fallback.empty()) return;
+  if (!isGpuImage(image(readable).bytes)) target.fallback = image(readable).bytes;
+}
+
+void ImageSet::findFallback(uint32_t index) {
+  if (index == kNone || entries_[index].stem.empty() || !isGpuImage(image(index).bytes)) return;
+  for (const char* extension : kReadableExtensions) {
+    if (!image(index).fallback.empty()) return;
+    const std::string name = entries_[index].stem + extension;
+    const std::optional<std::string> found = image(index).insideModel ? files_.search(name) : files_.find(name);
+    if (found) setFallback(index, addFile(pathFromUtf8(*found)));
+  }
+}
+
 std::optional<ImageSet::Entry> ImageSet::inspect(std::vector<uint8_t> bytes, const std::string& subject) {
-  const Result<ImageHeader> header = probeImage(bytes);
+  const Result<ImageHeader> header = probeAnyImage(bytes);
   if (header) {
     const uint64_t hash = checksum(bytes);
     return Entry{{"", std::string(header->mimeType), std::move(bytes)}, hash, header->hasAlpha};
   }
   const std::string fault = subject + ' ' + header.error().message;
   if (header.error().code != ErrorCode::Unsupported) throw CookError(fault);
-  log_.warn(fault + ", and is left out; save it as PNG, JPEG, WebP or TGA");
+  log_.warn(fault + ", and is left out; save it as PNG, JPEG, WebP, TGA, KTX2 or DDS");
   return std::nullopt;
 }
 

@@ -20,6 +20,11 @@ class ImageSet {
   /// `name` may be empty. `place` says where the image is, for messages.
   uint32_t addEmbedded(std::vector<uint8_t> bytes, const std::string& name, const std::string& place);
 
+  /// Gives a KTX2 or DDS image that has no fallback yet the texels of `readable`, which may be kNone.
+  void setFallback(uint32_t index, uint32_t readable);
+  /// The same from an image file of the same stem, if there is one. `index` may be kNone.
+  void findFallback(uint32_t index);
+
   [[nodiscard]] const SourceImage& image(uint32_t index) const { return entries_[index].image; }
   [[nodiscard]] bool hasAlpha(uint32_t index) const { return entries_[index].hasAlpha; }
   [[nodiscard]] uint64_t hash(uint32_t index) const { return entries_[index].hash; }
@@ -32,6 +37,7 @@ class ImageSet {
     SourceImage image;
     uint64_t hash = 0;
     bool hasAlpha = false;
+    std::string stem;  ///< Its path or name without the extension. Empty for an embedded image with no name.
   };
   std::optional<Entry> inspect(std::vector<uint8_t> bytes, const std::string& subject);
   uint32_t insert(Entry entry);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "image/bitmap.h"
+#include "image/readable.h"
 #include "scene/text.h"
 
 namespace vgeo {
@@ -16,8 +17,9 @@ constexpr size_t kBlue = 2;
 /// A white texel for a map without an image.
 std::optional<Bitmap> decodeMap(uint32_t index, ImportContext& context) {
   if (index == kNone) return Bitmap{1, 1, false, {255, 255, 255, 255}};
+  context.images.findFallback(index);
   const SourceImage& image = context.images.image(index);
-  Result<Bitmap> bitmap = decodeImage(image.fallback.empty() ? image.bytes : image.fallback);
+  Result<Bitmap> bitmap = decodeImage(readableBytes(image));
   if (bitmap) return std::move(*bitmap);
   context.log.warn("the texture " + inQuotes(image.path) + ' ' + bitmap.error().message +
                    ", so its material's metalness and roughness maps are left out; save it as PNG, JPEG, WebP or TGA");

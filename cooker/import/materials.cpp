@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "image/bitmap.h"
 #include "scene/overrides.h"
 #include "scene/text.h"
 
@@ -146,6 +147,18 @@ void warnOfMissingAlpha(const Material& material, const ImageSet& images, Import
            "settings, or make the material opaque");
 }
 
+void warnOfSolidFallback(const Material& material, const ImageSet& images, ImportLog& log) {
+  const uint32_t colour = material.baseColourTexture.image;
+  if (material.alphaMode != AlphaMode::Mask || colour == kNone || !images.hasAlpha(colour) ||
+      material.opacityTexture.image != kNone) {
+    return;
+  }
+  if (const Result<ImageHeader> header = probeImage(images.image(colour).fallback); header && !header->hasAlpha) {
+    log.warn("the fallback of {} has no alpha, so coarse levels take its cards for solid; save it as a PNG with alpha",
+             images.image(colour).path);
+  }
+}
+
 /// Later stages may read any UV set that a texture names.
 void supplyMissingUvSets(SourceMesh& mesh, const Material& material, ImportLog& log) {
   for (const auto slot : kTextureSlots) {
@@ -188,6 +201,9 @@ void finishMaterials(SourceScene& scene, ImportContext& context) {
     clampFactors(material);
     dropRepeatedAlpha(material, context.images);
     warnOfMissingAlpha(material, context.images, context.log);
+    context.images.findFallback(material.baseColourTexture.image);
+    context.images.findFallback(material.opacityTexture.image);
+    warnOfSolidFallback(material, context.images, context.log);
   }
   for (size_t m = 0; m < scene.meshes.size(); ++m) {
     for (uint32_t& material : scene.meshes[m].materials) material = newIndex[material];

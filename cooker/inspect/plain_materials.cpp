@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "image/bitmap.h"
+#include "image/readable.h"
 #include "scene/cook_error.h"
 
 namespace vgeo {
@@ -15,7 +16,7 @@ namespace {
 constexpr const char* kPng = "image/png";
 
 Bitmap decode(const SourceImage& image) {
-  Result<Bitmap> bitmap = decodeImage(image.bytes);
+  Result<Bitmap> bitmap = decodeImage(readableBytes(image));
   if (!bitmap) throw CookError("image " + image.path + ": " + bitmap.error().message);
   return *std::move(bitmap);
 }

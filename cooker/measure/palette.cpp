@@ -1,10 +1,13 @@
 #include "measure/palette.h"
 
+#include <vgeo/gpu_image.h>
+
 #include <algorithm>
 
 #include "geometry/parallel.h"
 #include "geometry/patch.h"
 #include "image/bitmap.h"
+#include "image/readable.h"
 
 namespace vgeo {
 namespace {
@@ -111,9 +114,13 @@ Palette::Palette(const std::vector<Material>& materials, const std::vector<Sourc
   std::vector<std::string> faults(images.size());
   parallelTasks(images.size(), [&](size_t i) {
     if (wanted[i] == 0) return;
-    if (Result<Bitmap> bitmap = decodeImage(images[i].bytes)) {
+    if (Result<Bitmap> bitmap = decodeImage(readableBytes(images[i]))) {
       state_->bitmaps[i] = shrink(*std::move(bitmap));
       state_->shownTexels[i] = findShownTexels(state_->bitmaps[i]);
+    } else if (isGpuImage(readableBytes(images[i]))) {
+      faults[i] = "image \"" + images[i].path +
+                  "\" is in a GPU's format and has no fallback, so coarse levels take it for white and opaque; put a "
+                  "PNG of the same name beside it";
     } else {
       faults[i] = "image \"" + images[i].path + "\" can't be decoded (" + bitmap.error().message +
                   "), so coarse levels take it for white and opaque; save it as PNG, JPEG, WebP or TGA";

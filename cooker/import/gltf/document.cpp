@@ -17,7 +17,7 @@ constexpr uint64_t kGlbHeaderBytes = 12;
 constexpr uint64_t kChunkHeaderBytes = 8;
 
 /// Those that we read, then those that change only shading or lights, which a cooked file has no place for.
-constexpr std::array<std::string_view, 22> kAcceptedExtensions{"EXT_mesh_gpu_instancing",
+constexpr std::array<std::string_view, 24> kAcceptedExtensions{"EXT_mesh_gpu_instancing",
                                                                "EXT_meshopt_compression",
                                                                "EXT_texture_webp",
                                                                "KHR_draco_mesh_compression",
@@ -26,7 +26,9 @@ constexpr std::array<std::string_view, 22> kAcceptedExtensions{"EXT_mesh_gpu_ins
                                                                "KHR_mesh_quantization",
                                                                "KHR_meshopt_compression",
                                                                "KHR_node_visibility",
+                                                               "KHR_texture_basisu",
                                                                "KHR_texture_transform",
+                                                               "MSFT_texture_dds",
                                                                "KHR_lights_punctual",
                                                                "KHR_materials_anisotropy",
                                                                "KHR_materials_clearcoat",
@@ -53,8 +55,7 @@ void checkRequiredExtensions(const Field& required) {
   for (size_t i = 0; i < required.size(); ++i) {
     const std::string_view name = required.element(i).text();
     if (std::ranges::find(kAcceptedExtensions, name) != kAcceptedExtensions.end()) continue;
-    required.fail("names " + inQuotes(name) + ", which the cooker doesn't support; export " +
-                  (name == "KHR_texture_basisu" ? "with PNG, JPEG or WebP textures" : "without it"));
+    required.fail("names " + inQuotes(name) + ", which the cooker doesn't support; export without it");
   }
 }
 

@@ -50,6 +50,17 @@ std::array<float, 6> uvTransformOf(const Field& transform) {
   return narrow<6>({cosine * scaleU, sine * scaleV, offsetU, 0 - sine * scaleU, cosine * scaleV, offsetV});
 }
 
+/// Where an extension offers another kind of image, the plain source is its PNG or JPEG.
+Field readableSource(const Field& texture) {
+  return texture["source"] ? texture["source"] : texture.extension("EXT_texture_webp")["source"];
+}
+
+/// DDS wins, since it needs no transcoder.
+Field gpuSource(const Field& texture) {
+  const Field dds = texture.extension("MSFT_texture_dds")["source"];
+  return dds ? dds : texture.extension("KHR_texture_basisu")["source"];
+}
+
 }  // namespace
 
 uint32_t MaterialReader::indexOf(const Field& reference) {
@@ -65,13 +76,13 @@ Material MaterialReader::readMaterial(const Field& entry) {
   const Field pbr = entry["pbrMetallicRoughness"];
   if (const Field old = entry.extension(kSpecularGlossiness); old && !pbr["baseColorTexture"]) {
     material.baseColour = narrow(old["diffuseFactor"].numbers<4>({1, 1, 1, 1}));
-    material.baseColourTexture = readTexture(old["diffuseTexture"]);
+    material.baseColourTexture = readTexture(old["diffuseTexture"], true);
     material.metallic = 0;
     material.roughness = 1 - factor(old["glossinessFactor"], 1);
     context_.log.note("specular-glossiness materials keep only their diffuse colour and gloss: {}", material.name);
   } else {
     material.baseColour = narrow(pbr["baseColorFactor"].numbers<4>({1, 1, 1, 1}));
-    material.baseColourTexture = readTexture(pbr["baseColorTexture"]);
+    material.baseColourTexture = readTexture(pbr["baseColorTexture"], true);
     material.metallic = factor(pbr["metallicFactor"], 1);
     material.roughness = factor(pbr["roughnessFactor"], 1);
     material.metallicRoughnessTexture = readTexture(pbr["metallicRoughnessTexture"]);
@@ -95,20 +106,19 @@ Material MaterialReader::readMaterial(const Field& entry) {
   return material;
 }
 
-Texture MaterialReader::readTexture(const Field& info) {
+Texture MaterialReader::readTexture(const Field& info, bool needsTexels) {
   if (!info) return {};
   const Field entry = info["index"].targetIn(document_["textures"]);
-  // Where an extension offers another kind of image, the plain source is its PNG or JPEG.
-  const Field source = entry["source"] ? entry["source"] : entry.extension("EXT_texture_webp")["source"];
-  if (!source) {
-    context_.log.warn("there is no PNG, JPEG or WebP image for {}, so it is left out; export with one", entry.place());
+  if (!readableSource(entry) && !gpuSource(entry)) {
+    context_.log.warn("there is no PNG, JPEG, WebP, KTX2 or DDS image for {}, so it is left out; export with one",
+                      entry.place());
     return {};
   }
   const Field transform = info.extension("KHR_texture_transform");
   const uint64_t uvSet = transform["texCoord"].whole(info["texCoord"].whole(0));
   if (uvSet >= kMaxUvSets) info.fail("uses UV set " + std::to_string(uvSet) + "; move its UVs into one of the first 8");
   const Field sampler = entry["sampler"] ? entry["sampler"].targetIn(document_["samplers"]) : Field();
-  return {.image = readImage(source),
+  return {.image = chooseImage(entry, needsTexels),
           .uvSet = static_cast<uint8_t>(uvSet),
           .wrapU = wrapOf(sampler["wrapS"]),
           .wrapV = wrapOf(sampler["wrapT"]),
@@ -116,7 +126,17 @@ Texture MaterialReader::readTexture(const Field& info) {
           .uvTransform = uvTransformOf(transform)};
 }
 
-uint32_t MaterialReader::readImage(const Field& reference) {
+uint32_t MaterialReader::chooseImage(const Field& texture, bool needsTexels) {
+  const Field readable = readableSource(texture);
+  const Field gpu = gpuSource(texture);
+  const uint32_t image = gpu ? readImage(gpu, static_cast<bool>(readable)) : kNone;
+  if (!readable) return image;
+  if (image == kNone) return readImage(readable);
+  if (needsTexels) context_.images.setFallback(image, readImage(readable, true));
+  return image;
+}
+
+uint32_t MaterialReader::readImage(const Field& reference, bool optional) {
   const uint32_t index = reference.indexInto(document_["images"]);
   if (const auto known = imageIndices_.find(index); known != imageIndices_.end()) return known->second;
   const Field entry = document_["images"].element(index);
@@ -125,7 +145,12 @@ uint32_t MaterialReader::readImage(const Field& reference) {
     // Some exporters don't escape, so a name may really hold "%20".
     const std::string decoded = percentDecoded(uri.text());
     const bool literal = decoded != uri.text() && !context_.files.find(decoded) && context_.files.find(uri.text());
-    return imageIndices_[index] = context_.images.addReference(literal ? std::string(uri.text()) : decoded);
+    const std::string path = literal ? std::string(uri.text()) : decoded;
+    if (optional && !context_.files.search(path)) {
+      context_.log.note("these images were not found, so their textures use the other image that they name: {}", path);
+      return kNone;
+    }
+    return imageIndices_[index] = context_.images.addReference(path);
   }
   std::vector<uint8_t> bytes;
   if (uri) {

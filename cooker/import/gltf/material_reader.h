@@ -16,8 +16,11 @@ class MaterialReader {
 
  private:
   Material readMaterial(const Field& entry);
-  Texture readTexture(const Field& info);
-  uint32_t readImage(const Field& reference);
+  /// The cooker reads the texels of base colours alone, so only they need the fallback of a KTX2 or DDS image.
+  Texture readTexture(const Field& info, bool needsTexels = false);
+  uint32_t chooseImage(const Field& texture, bool needsTexels);
+  /// An `optional` image is one that the texture can do without, so a missing file is no cause for a warning.
+  uint32_t readImage(const Field& reference, bool optional = false);
 
   Document& document_;
   ImportContext& context_;

@@ -5,6 +5,7 @@ find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(WebP REQUIRED)
+find_package(zstd REQUIRED)
 
 vgeo_add_library(gltf_file gltf_file.cpp)
 target_compile_options(vgeo_gltf_file PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
@@ -14,7 +15,8 @@ target_link_libraries(vgeo_gltf_file PUBLIC nlohmann_json::nlohmann_json PRIVATE
 
 vgeo_add_test(import
   SOURCES bad_input_test.cpp gltf_test.cpp image_test.cpp maps_test.cpp other_formats_test.cpp settings_test.cpp
-  LIBRARIES vgeo::import vgeo::image vgeo::gltf_file vgeo::test_support libjpeg-turbo::turbojpeg PNG::PNG WebP::webp)
+  LIBRARIES vgeo::import vgeo::image vgeo::gltf_file vgeo::test_support libjpeg-turbo::turbojpeg PNG::PNG WebP::webp
+            zstd::libzstd)
 
 vgeo_add_test(shapes SOURCES shapes_test.cpp LIBRARIES vgeo::cut vgeo::image vgeo::test_support
               RELEASE_ONLY *ManySmallHardEdgedBoxes*)

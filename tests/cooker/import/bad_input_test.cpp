@@ -5,6 +5,7 @@
 #include "cooker/import/fbx_file.h"
 #include "cooker/import/import_fixture.h"
 #include "scene/input_limits.h"
+#include "support/ktx2_and_dds.h"
 
 namespace vgeo::test {
 namespace {
@@ -145,6 +146,20 @@ TEST_F(BadReference, AFileThatIsNoImageNeverGetsIn) {
   EXPECT_THAT(refusal(GltfFile().texturedWithBytes(secret)), HasSubstr("images[0] is not a PNG"));
   EXPECT_THAT(refusalOfBuffer("../secret.png"), HasSubstr("must be a .bin file"));
   EXPECT_THAT(refusal("art/a.obj", "mtllib ../secret.png\n" + kTriangleObj), HasSubstr("no .mtl file"));
+}
+
+TEST_F(BadReference, ASoundDdsImageGetsInWithTheReadableOneOfItsStem) {
+  const FileBytes dds = writeDds({.code = "DXT1", .levels = {FileBytes(8)}});
+  folder.write("art/bark.dds", std::string(dds.begin(), dds.end()));
+  folder.write("art/BARK.png", pngOf(1));
+  for (const auto& [name, contents] : modelsWithTexture("bark.dds")) {
+    const ImportedScene imported = read(name, contents);
+    ASSERT_EQ(imported.scene.images.size(), 1) << name;
+    const SourceImage& image = imported.scene.images[0];
+    EXPECT_EQ(image.bytes, dds) << name;
+    EXPECT_EQ(std::string(image.fallback.begin(), image.fallback.end()), pngOf(1)) << name;
+    EXPECT_THAT(imported.warnings, IsEmpty()) << name;
+  }
 }
 
 TEST_F(BadReference, AnAbsolutePathOrAnotherKindOfImageIsLeftOutWithAWarning) {

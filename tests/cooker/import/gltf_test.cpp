@@ -237,7 +237,7 @@ TEST_F(Gltf, MaterialsKeepTheirFactorsSamplersAndTransforms) {
   EXPECT_THAT(scene.images[0].path, testing::MatchesRegex("embedded/image-[0-9a-f]{8}\\.png"));
 }
 
-TEST_F(Gltf, AnOptionalKtx2TextureFallsBackOnItsPng) {
+TEST_F(Gltf, AMissingKtx2TextureFallsBackOnItsPng) {
   folder.write("my tex.png", pngOf(1));
   GltfFile file;
   file.textured(R"({"uri": "my%20tex.png"})")
@@ -248,7 +248,7 @@ TEST_F(Gltf, AnOptionalKtx2TextureFallsBackOnItsPng) {
   EXPECT_EQ(imported.scene.images[0].path, "my tex.png");
   EXPECT_EQ(imported.scene.images[0].mimeType, "image/png");
   EXPECT_THAT(imported.warnings, IsEmpty());
-  EXPECT_THAT(imported.dependencies, ElementsAre(folder / "model.glb", folder / "my tex.png"));
+  EXPECT_THAT(imported.dependencies, testing::IsSupersetOf({folder / "my tex.png", folder / "tex.ktx2"}));
 }
 
 TEST_F(Gltf, NanInOtherAttributesIsRepairedWithAWarning) {
