@@ -7,6 +7,7 @@
 #include <set>
 #include <thread>
 
+#include "batch/asset_images.h"
 #include "batch/cache.h"
 #include "batch/depfile.h"
 #include "batch/outputs.h"
@@ -61,6 +62,7 @@ void runUnsettledJobs(std::span<const Job> jobs, const BatchOptions& options, co
                      }});
     jobOfTask.push_back(index);
     folders.insert(jobs[index].output.parent_path());
+    if (jobs[index].settings.shareImages) folders.insert(sharedFolderOf(jobs[index]));
     totalWeight += static_cast<double>(bytes);
   }
   std::ranges::for_each(folders, sweepFolder);
@@ -104,6 +106,22 @@ void writeReport(const fs::path& path, std::span<const Job> jobs, std::span<cons
   must(writeFileAtomically(path, bytesOf(reportPage(entries))));
 }
 
+/// Removes the outputs whose model is gone, then the shared images that no asset is left to use.
+std::vector<fs::path> prune(const Plan& plan, const BatchOptions& options) {
+  std::vector<fs::path> pruned = findOrphans(plan);
+  std::set<fs::path> images;
+  const fs::path& given = options.plan.outputRoot;
+  for (const fs::path& root : given.empty() ? plan.outputFolders : std::vector{given}) {
+    for (const fs::path& image : findUnusedSharedImages(root, pruned)) images.insert(image);
+  }
+  if (!options.job.dryRun) {
+    for (const fs::path& orphan : pruned) removeOutput(plan, orphan);
+    for (const fs::path& image : images) fs::remove(image);
+  }
+  pruned.insert(pruned.end(), images.begin(), images.end());
+  return pruned;
+}
+
 }  // namespace
 
 std::vector<Outcome> runJobs(std::span<const Job> jobs, const BatchOptions& options, const BatchObserver& observer) {
@@ -120,11 +138,11 @@ std::vector<Outcome> runJobs(std::span<const Job> jobs, const BatchOptions& opti
 
 std::vector<fs::path> finishBatch(const Plan& plan, std::span<const Outcome> outcomes, const BatchOptions& options) {
   // A missing input may be a drive that isn't mounted, with every model on it.
-  std::vector<fs::path> orphans = options.prune && !plan.inputIsMissing ? findOrphans(plan) : std::vector<fs::path>();
+  std::vector<fs::path> orphans =
+      options.prune && !plan.inputIsMissing ? prune(plan, options) : std::vector<fs::path>();
   if (options.job.dryRun) return orphans;
-  for (const fs::path& orphan : orphans) removeOutput(plan, orphan);
   if (!options.job.report.empty()) writeReport(options.job.report, plan.jobs, outcomes);
-  if (!options.depfile.empty()) writeDepfile(options.depfile, plan.jobs, outcomes);
+  if (!options.depfile.empty()) writeDepfile(options.depfile, plan.jobs, outcomes, options.job.compressors);
   if (options.cacheBytes) trimCache(options.job.cache, *options.cacheBytes);
   return orphans;
 }

@@ -13,6 +13,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kLayoutFolder = "vgcook-1";
+constexpr const char* kImageExtension = ".image";
+constexpr size_t kHashDigits = 32;
 
 /// What a model refers to is known only after a cook. So the model picks a folder, which has an entry for each state
 /// of those other files.
@@ -22,6 +24,21 @@ fs::path modelFolder(const fs::path& cache, const std::string& recipe, const std
 }
 
 fs::path withExtension(fs::path path, const char* extension) { return path.replace_extension(extension); }
+
+/// The file holds the hash of the image, then the image.
+fs::path imagePath(const fs::path& cache, const std::string& key) {
+  return cache / kLayoutFolder / "images" / key.substr(0, 2) / (key.substr(2) + kImageExtension);
+}
+
+/// False if one has been trimmed away.
+bool findSharedImages(const fs::path& cache, Product& product) {
+  for (const Dependency& image : product.record.sharedImages) {
+    std::optional<std::vector<uint8_t>> bytes = findImageInCache(cache, image.fingerprint.hash);
+    if (!bytes || hashOf(*bytes) != image.fingerprint.hash) return false;
+    product.sharedImages.push_back(*std::move(bytes));
+  }
+  return true;
+}
 
 struct Entry {
   fs::path stem;
@@ -40,7 +57,8 @@ void listEntries(const fs::path& folder, std::map<fs::path, Entry>& entries) {
     } else if (isAbandoned(file)) {
       fs::remove(file, error);
     } else if (const uint64_t bytes = file.file_size(error);
-               !error && (extension == kRecordExtension || extension == kAssetExtension)) {
+               !error &&
+               (extension == kRecordExtension || extension == kAssetExtension || extension == kImageExtension)) {
       Entry& entry = entries[withExtension(file.path(), "")];
       entry = {withExtension(file.path(), ""), entry.bytes + bytes, std::max(entry.used, file.last_write_time(error))};
     }
@@ -59,8 +77,10 @@ std::optional<Product> findInCache(const fs::path& cache, const std::string& rec
     if (!record || record->recipe != recipe || !refreshDependencies(*record, model.parent_path(), files)) continue;
     Result<std::vector<uint8_t>> bytes = readFile(withExtension(file, kAssetExtension), record->figures.fileBytes);
     if (!bytes || hashOf(*bytes) != record->output.hash) continue;
+    Product product{*std::move(record), *std::move(bytes)};
+    if (!findSharedImages(cache, product)) continue;
     fs::last_write_time(file, fs::file_time_type::clock::now(), error);
-    return Product{*std::move(record), *std::move(bytes)};
+    return product;
   }
   return std::nullopt;
 }
@@ -73,12 +93,39 @@ Status storeInCache(const fs::path& cache, const Product& product) {
     dependency.fingerprint.stamp = {};
     contents += hashOf(dependency.path) + dependency.fingerprint.hash + "\n";
   }
+  for (size_t index = 0; index < product.sharedImages.size(); ++index) {
+    const std::string& key = record.sharedImages[index].fingerprint.hash;
+    if (findImageInCache(cache, key)) continue;
+    if (Status stored = storeImageInCache(cache, key, product.sharedImages[index]); !stored) return stored;
+  }
   record.output.stamp = {};
   record.source.clear();
   const fs::path stem =
       modelFolder(cache, record.recipe, record.dependencies.front().fingerprint.hash) / hashOf(contents);
   if (Status stored = writeFileAtomically(withExtension(stem, kAssetExtension), product.bytes); !stored) return stored;
   return writeFileAtomically(withExtension(stem, kRecordExtension), bytesOf(encodeRecord(record)));
+}
+
+std::optional<std::vector<uint8_t>> findImageInCache(const fs::path& cache, const std::string& key,
+                                                     int64_t notBeforeNs) {
+  if (key.size() != kHashDigits) return std::nullopt;
+  const fs::path path = imagePath(cache, key);
+  if (stampOf(path).modifiedNs < notBeforeNs) return std::nullopt;
+  const Result<std::vector<uint8_t>> stored = readFile(path);
+  if (!stored || stored->size() < kHashDigits) return std::nullopt;
+  const std::span<const uint8_t> image = std::span(*stored).subspan(kHashDigits);
+  if (!textOf(*stored).starts_with(hashOf(image))) return std::nullopt;
+  std::error_code error;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), error);
+  return std::vector(image.begin(), image.end());
+}
+
+Status storeImageInCache(const fs::path& cache, const std::string& key, std::span<const uint8_t> bytes) {
+  return writeFileAtomically(imagePath(cache, key), bytesOf(hashOf(bytes).append(textOf(bytes))));
+}
+
+fs::path imageLockPath(const fs::path& cache, const std::string& key) {
+  return withExtension(imagePath(cache, key), ".lock");
 }
 
 CacheTrim trimCache(const fs::path& cache, uint64_t mostBytes) {
@@ -94,7 +141,8 @@ CacheTrim trimCache(const fs::path& cache, uint64_t mostBytes) {
   for (const Entry& entry : entries) {
     full = full || trim.keptBytes + entry.bytes > mostBytes;
     std::error_code error;
-    if (full) {
+    if (full) fs::remove(withExtension(entry.stem, kImageExtension), error);
+    if (full && !error) {
       fs::remove(withExtension(entry.stem, kRecordExtension), error);
       fs::remove(withExtension(entry.stem, kAssetExtension), error);
     }

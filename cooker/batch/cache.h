@@ -1,4 +1,4 @@
-// Cooked files that checkouts and machines share through a folder. It takes no locks: entries appear by atomic
+// Cooked files that checkouts and machines share through a folder. It needs no locks: entries appear by atomic
 // rename, and a reader trusts none until its hashes agree.
 #pragma once
 
@@ -12,6 +12,7 @@ namespace vgeo {
 struct Product {
   Record record;
   std::vector<uint8_t> bytes;
+  std::vector<std::vector<uint8_t>> sharedImages;  ///< In the order of the record's.
 };
 
 /// The entry that was cooked by `recipe` from files with the contents that the model's have now.
@@ -19,6 +20,15 @@ std::optional<Product> findInCache(const std::filesystem::path& cache, const std
                                    const std::filesystem::path& model, Fingerprinter& files);
 
 Status storeInCache(const std::filesystem::path& cache, const Product& product);
+
+/// Images are entries of their own, so that each is stored once. `key` is a hash. An entry that was last used before
+/// `notBeforeNs`, by fileClockNs(), counts as absent.
+std::optional<std::vector<uint8_t>> findImageInCache(const std::filesystem::path& cache, const std::string& key,
+                                                     int64_t notBeforeNs = 0);
+Status storeImageInCache(const std::filesystem::path& cache, const std::string& key, std::span<const uint8_t> bytes);
+
+/// For a FileLock that keeps two processes from making the same image.
+std::filesystem::path imageLockPath(const std::filesystem::path& cache, const std::string& key);
 
 struct CacheTrim {
   uint64_t keptEntries = 0;

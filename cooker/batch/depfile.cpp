@@ -15,13 +15,18 @@ namespace fs = std::filesystem;
 
 /// A file that was looked for and not found can't be listed, or the rule would always run. The folder that it would
 /// appear in stands for it, if that is the model's or inside it.
-std::vector<std::string> prerequisitesOf(const Job& job, const Outcome& outcome) {
+std::vector<std::string> prerequisitesOf(const Job& job, const Outcome& outcome, const Compressors& compressors) {
   // After a failure the old output is still there, and must go on looking older than the file that broke it.
   const Record record =
       outcome.status == JobStatus::Failed ? readOutputRecord(job.output).value_or(outcome.record) : outcome.record;
   const fs::path folder = job.input.parent_path();
   std::set<std::string> paths;
   for (const fs::path& config : job.configs) paths.insert(config.string());
+  for (const CompressorCommand& command : compressors) {
+    for (const fs::path& file : command.files) paths.insert(file.string());
+  }
+  // These are outputs, but as prerequisites they make the rule run when one has been deleted.
+  for (const Dependency& image : record.sharedImages) paths.insert((sharedFolderOf(job) / image.path).string());
   for (const Dependency& dependency : record.dependencies) {
     fs::path path = dependency.path;
     if (std::error_code error; !fs::is_regular_file(folder / path, error)) {
@@ -59,12 +64,13 @@ std::string escapeForDepfile(std::string_view path) {
   return escaped;
 }
 
-void writeDepfile(const fs::path& path, std::span<const Job> jobs, std::span<const Outcome> outcomes) {
+void writeDepfile(const fs::path& path, std::span<const Job> jobs, std::span<const Outcome> outcomes,
+                  const Compressors& compressors) {
   std::string text;
   std::set<std::string> all;
   for (size_t index = 0; index < jobs.size(); ++index) {
     text += escapeForDepfile(jobs[index].output.string()) + ":";
-    for (const std::string& prerequisite : prerequisitesOf(jobs[index], outcomes[index])) {
+    for (const std::string& prerequisite : prerequisitesOf(jobs[index], outcomes[index], compressors)) {
       text += " \\\n  " + escapeForDepfile(prerequisite);
       all.insert(prerequisite);
     }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "batch/asset_images.h"
 #include "batch/cache.h"
 #include "batch/outputs.h"
 #include "batch/text_file.h"
@@ -103,13 +104,15 @@ class JobRun {
 
   [[nodiscard]] std::string makeRecipe() const {
     static const std::string version = cookerVersion();
-    return hashOf(version + '\0' + job_.input.filename().string() + '\0' + describeSettings(job_.settings.cook));
+    return hashOf(version + '\0' + job_.input.filename().string() + '\0' + describeAssetSettings(job_.settings) +
+                  describeCompressors(options_.compressors));
   }
 
   bool takeStored(const std::string& recipe) {
     if (!stored_ || stored_->recipe != recipe) return false;
     Record record = *stored_;
     if (!refreshDependencies(record, job_.input.parent_path(), files_)) return false;
+    if (!refreshSharedImages(record, sharedFolderOf(job_), files_)) return false;
     record.output = files_.of(job_.output, record.output);
     if (record.output.hash != stored_->output.hash) return false;
     product_.record = std::move(record);
@@ -144,19 +147,29 @@ class JobRun {
         before[dependency.path] = now;
       }
       if (!steady) continue;
-      product_.bytes = std::move(cooked.bytes);
+      product_ = {.record = {.recipe = recipe,
+                             .dependencies = std::move(dependencies),
+                             .warnings = std::move(cooked.warnings),
+                             .notes = std::move(cooked.notes)},
+                  .bytes = std::move(cooked.bytes)};
+      finishImages(product_, imageOptions());
       const AssetSummary summary = summarise(openProduct());
-      product_.record = {
-          .recipe = recipe,
-          .dependencies = std::move(dependencies),
-          .output = {hashOf(product_.bytes)},
-          .figures = {product_.bytes.size(), summary.gpuBytes, summary.sourceTriangles, summary.rootTriangles},
-          .warnings = std::move(cooked.warnings),
-          .notes = std::move(cooked.notes),
-          .cookSeconds = secondsSince(start)};
+      Record& record = product_.record;
+      record.output = {hashOf(product_.bytes)};
+      record.figures = {product_.bytes.size(), summary.gpuBytes, summary.sourceTriangles, summary.rootTriangles};
+      record.cookSeconds = secondsSince(start);
       return;
     }
     throw CookError("its files keep changing while it cooks; cook it when the export has finished");
+  }
+
+  /// Without a cache, the tree keeps what was compressed for it.
+  [[nodiscard]] ImageOptions imageOptions() const {
+    return {.compressors = options_.compressors,
+            .cache = {options_.cache.empty() ? job_.root / kRecordFolder : options_.cache,
+                      options_.force ? options_.startNs : 0},
+            .share = job_.settings.shareImages,
+            .onProgress = [this] { control_->progress("compress", 1); }};
   }
 
   [[nodiscard]] AssetReader openProduct() const {
@@ -167,6 +180,7 @@ class JobRun {
     tbb::task_arena(static_cast<int>(control_->threads)).execute([&] {
       if (!options_.report.empty()) {
         control_->progress("report", 1);
+        writeSharedImages(product_, sharedFolderOf(job_), files_);  // The pictures read them from there.
         outcome_.reportSection = reportSection(reader, job_.input.parent_path());
       }
       if (!verifies) return;
@@ -202,6 +216,8 @@ class JobRun {
         outcome_.cacheError = stored.error().message;
     }
     checkGates();
+    // Images go first, so that no asset ever names one that isn't there.
+    writeSharedImages(product_, sharedFolderOf(job_), files_);
     if (!isCurrent) must(writeFileAtomically(job_.output, product_.bytes));
     saveOutputRecord(job_, product_.record, stored_);
   }

@@ -1,6 +1,7 @@
 // One asset's way from its model to its output: check, restore or cook, inspect, gate, write.
 #pragma once
 
+#include "batch/compressor.h"
 #include "batch/plan.h"
 #include "batch/record.h"
 #include "batch/scheduler.h"
@@ -15,6 +16,8 @@ struct JobOptions {
   bool verify = false;
   bool warningsAsErrors = false;
   std::filesystem::path report;  ///< Empty for none. Jobs only fill Outcome::reportSection.
+  Compressors compressors;
+  int64_t startNs = fileClockNs();  ///< With `force`, only the images that were compressed since then are used again.
 };
 
 /// Ends a job that is up to date, in the cache or bound to fail. Nothing if it needs runJob.

@@ -10,8 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kRecordFolder = ".vgcook";
-
 fs::path recordPath(const fs::path& output) {
   return output.parent_path() / kRecordFolder / output.filename().concat(kRecordExtension);
 }

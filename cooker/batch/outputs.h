@@ -7,6 +7,8 @@
 
 namespace vgeo {
 
+inline constexpr const char* kRecordFolder = ".vgcook";
+
 std::optional<Record> readOutputRecord(const std::filesystem::path& output);
 
 /// Fills in Record::source, and writes the record unless it equals `stored`. One that is lost or torn only costs a

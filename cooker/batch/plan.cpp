@@ -1,5 +1,7 @@
 #include "batch/plan.h"
 
+#include <vgeo/images.h>
+
 #include <algorithm>
 #include <sstream>
 
@@ -74,12 +76,12 @@ class Planner {
     std::error_code error;
     if (!fs::is_directory(input, error)) {
       plan_.inputIsMissing |= !fs::exists(input, error);
-      addModel(input, input.filename(), false);
+      addModel(input, input.filename(), {});
       return;
     }
     if (outputIsFile_) throw UsageError(input.string() + " is a folder, so the output must be a folder too");
     if (options_.output.empty()) plan_.outputFolders.push_back(input);
-    for (const fs::path& model : modelsIn(input)) addModel(model, model.lexically_relative(input), true);
+    for (const fs::path& model : modelsIn(input)) addModel(model, model.lexically_relative(input), input);
   }
 
   Plan finish() { return std::move(plan_); }
@@ -96,14 +98,26 @@ class Planner {
     return options_.output / relative.replace_extension(kAssetExtension);
   }
 
-  void addModel(const fs::path& model, const fs::path& relative, bool searchedFor) {
+  [[nodiscard]] fs::path rootOf(const fs::path& output, const fs::path& searched) const {
+    if (const fs::path& root = options_.outputRoot; !root.empty()) {
+      if (*normal(output).lexically_relative(normal(root)).begin() != "..") return root;
+      throw UsageError(output.string() + " is not inside --output-root " + root.string());
+    }
+    if (!options_.output.empty() && !outputIsFile_) return options_.output;
+    if (!searched.empty()) return searched;
+    return output.has_parent_path() ? output.parent_path() : ".";
+  }
+
+  /// `searched` is the folder that the model was found in, or empty for one that was named.
+  void addModel(const fs::path& model, const fs::path& relative, const fs::path& searched) {
     ResolvedSettings resolved = resolver_.resolve(model);
-    if (searchedFor && resolved.settings.skip) return;
+    if (!searched.empty() && resolved.settings.skip) return;
     const fs::path output = outputOf(model, relative);
     if (normal(output) == normal(model)) throw UsageError(model.string() + " is cooked already; try vgcook info");
     const auto [claim, isFirst] = inputOfOutput_.try_emplace(normal(output).string(), model);
     if (isFirst) {
-      plan_.jobs.push_back({model, output, std::move(resolved.settings), std::move(resolved.configs)});
+      plan_.jobs.push_back(
+          {model, output, std::move(resolved.settings), std::move(resolved.configs), rootOf(output, searched)});
     } else if (normal(claim->second) != normal(model)) {
       throw UsageError(claim->second.string() + " and " + model.string() + " would both be cooked to " +
                        output.string() +
@@ -120,6 +134,8 @@ class Planner {
 };
 
 }  // namespace
+
+fs::path sharedFolderOf(const Job& job) { return job.root / kSharedImageFolder; }
 
 Plan makePlan(const PlanOptions& options) {
   std::vector<fs::path> inputs;

@@ -13,6 +13,7 @@ struct PlanOptions {
   std::filesystem::path output;
   std::filesystem::path base;  ///< If given, the folder that `output` mirrors.
   SettingsSources sources;
+  std::filesystem::path outputRoot;  ///< If given, every Job::root.
 };
 
 struct Job {
@@ -20,7 +21,11 @@ struct Job {
   std::filesystem::path output;
   AssetSettings settings;
   std::vector<std::filesystem::path> configs;
+  std::filesystem::path root;  ///< The top of the cooked tree that holds `output`.
 };
+
+/// Where the job's images go if it shares them.
+std::filesystem::path sharedFolderOf(const Job& job);
 
 struct Plan {
   std::vector<Job> jobs;                             ///< In the order of the inputs, and sorted within a folder.

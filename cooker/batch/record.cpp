@@ -2,6 +2,7 @@
 
 #include <vgeo/files.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "batch/text_file.h"
@@ -13,8 +14,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stamp, bytes, inode, modifiedNs, changedNs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fingerprint, hash, stamp)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dependency, path, fingerprint)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figures, fileBytes, gpuBytes, sourceTriangles, rootTriangles)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, recipe, source, dependencies, output, figures, warnings, notes, cookSeconds,
-                                   verified)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Record, recipe, source, dependencies, output, figures, warnings, notes,
+                                                cookSeconds, verified, sharedImages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, status, fromCache, seconds, error, cacheError, record, reportSection)
 
 namespace {
@@ -26,6 +27,21 @@ std::string toCbor(const nlohmann::json& value) {
   std::string bytes;
   nlohmann::json::to_cbor(value, bytes);
   return bytes;
+}
+
+/// A record from a cache decides where files are written, so its names must not lead out of their folder.
+bool isNamedByContent(const Dependency& image) {
+  const std::filesystem::path name = image.path;
+  return !image.fingerprint.hash.empty() && !name.has_parent_path() && name.stem() == image.fingerprint.hash;
+}
+
+bool refreshFiles(std::vector<Dependency>& listed, const std::filesystem::path& folder, Fingerprinter& files) {
+  for (Dependency& file : listed) {
+    Fingerprint now = files.of(folder / file.path, file.fingerprint);
+    if (now.hash != file.fingerprint.hash) return false;
+    file.fingerprint = std::move(now);
+  }
+  return true;
 }
 
 }  // namespace
@@ -43,6 +59,7 @@ std::optional<Record> decodeRecord(std::string_view bytes) try {
   if (bytes.substr(0, lineEnd) != hashOf(body)) return std::nullopt;
   auto record = nlohmann::json::from_cbor(body).get<Record>();
   if (record.dependencies.empty() || record.output.hash.empty()) return std::nullopt;
+  if (!std::ranges::all_of(record.sharedImages, isNamedByContent)) return std::nullopt;
   return record;
 } catch (const nlohmann::json::exception&) {
   return std::nullopt;
@@ -54,12 +71,11 @@ std::optional<Record> readRecord(const std::filesystem::path& path) {
 }
 
 bool refreshDependencies(Record& record, const std::filesystem::path& modelFolder, Fingerprinter& files) {
-  for (Dependency& dependency : record.dependencies) {
-    Fingerprint now = files.of(modelFolder / dependency.path, dependency.fingerprint);
-    if (now.hash != dependency.fingerprint.hash) return false;
-    dependency.fingerprint = std::move(now);
-  }
-  return true;
+  return refreshFiles(record.dependencies, modelFolder, files);
+}
+
+bool refreshSharedImages(Record& record, const std::filesystem::path& sharedFolder, Fingerprinter& files) {
+  return refreshFiles(record.sharedImages, sharedFolder, files);
 }
 
 std::string encodeOutcome(const Outcome& outcome) { return toCbor(outcome); }

@@ -34,6 +34,7 @@ struct Record {
   std::vector<std::string> notes;
   double cookSeconds = 0;
   bool verified = false;
+  std::vector<Dependency> sharedImages;  ///< By their names in the shared folder. A stored record may lack the key.
   bool operator==(const Record&) const = default;
 };
 
@@ -45,6 +46,9 @@ std::optional<Record> readRecord(const std::filesystem::path& path);
 
 /// Whether every dependency still has its hash, for a model in `modelFolder`. Brings their stamps up to date.
 bool refreshDependencies(Record& record, const std::filesystem::path& modelFolder, Fingerprinter& files);
+
+/// The same for its shared images.
+bool refreshSharedImages(Record& record, const std::filesystem::path& sharedFolder, Fingerprinter& files);
 
 enum class JobStatus : uint8_t { Failed, Cooked, Unchanged, Stale };
 

@@ -20,13 +20,16 @@ void applyPatch(const SettingsPatch& patch, const std::filesystem::path& modelFo
   set(settings.cook.merge, patch.merge);
   set(settings.cook.assemble, patch.assemble);
   set(settings.cook.separateNodes, patch.separateNodes);
-  set(settings.cook.embedImages, patch.embedImages);
   set(settings.cook.includeNodes, patch.includeNodes);
   set(settings.cook.excludeNodes, patch.excludeNodes);
   set(settings.budgets.fileBytes, patch.maxFileBytes);
   set(settings.budgets.gpuBytes, patch.maxGpuBytes);
   set(settings.budgets.sourceTriangles, patch.maxTriangles);
   set(settings.skip, patch.skip);
+  if (patch.images) {
+    settings.cook.embedImages = patch.images != ImageMode::Reference;
+    settings.shareImages = patch.images == ImageMode::Shared;
+  }
   for (MaterialOverride material : patch.materials) {
     if (!material.opacityImage.empty()) {
       material.opacityImage = std::filesystem::proximate(material.opacityImage, modelFolder);
@@ -43,7 +46,8 @@ std::string describeSettings(const CookSettings& settings) {
   const auto number = [&](uint64_t value) { text += std::to_string(value) + ","; };
   const auto string = [&](const std::string& value) { text += std::to_string(value.size()) + ":" + value; };
   number(std::bit_cast<uint64_t>(precision));
-  for (const bool flag : {lockBorder, foliage, joinPlants, merge, embedImages, assemble, generateTangents}) number(flag);
+  for (const bool flag : {lockBorder, foliage, joinPlants, merge, embedImages, assemble, generateTangents})
+    number(flag);
   for (const auto* patterns : {&includeNodes, &excludeNodes, &separateNodes}) {
     number(patterns->size());
     std::ranges::for_each(*patterns, string);
@@ -59,6 +63,10 @@ std::string describeSettings(const CookSettings& settings) {
   return text;
 }
 
+std::string describeAssetSettings(const AssetSettings& settings) {
+  return describeSettings(settings.cook) + (settings.shareImages ? "shared" : "");
+}
+
 std::optional<uint64_t> parseBytes(std::string_view text) {
   double number = 0;
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -72,6 +80,14 @@ std::optional<uint64_t> parseBytes(std::string_view text) {
   }
   if (error != std::errc() || !(number >= 0 && number < 0x1p63)) return std::nullopt;
   return static_cast<uint64_t>(std::round(number));
+}
+
+std::optional<ImageMode> parseImageMode(std::string_view text) {
+  const std::string word = lowerCase(text);
+  if (word == "embed") return ImageMode::Embed;
+  if (word == "reference") return ImageMode::Reference;
+  if (word == "shared") return ImageMode::Shared;
+  return std::nullopt;
 }
 
 std::optional<AlphaMode> parseAlphaMode(std::string_view text) {

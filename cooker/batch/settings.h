@@ -13,10 +13,13 @@ struct Budgets {
   bool operator==(const Budgets&) const = default;
 };
 
+enum class ImageMode : uint8_t { Embed, Reference, Shared };
+
 struct AssetSettings {
   CookSettings cook;
   Budgets budgets;
-  bool skip = false;  ///< Passed over when a folder is searched.
+  bool skip = false;         ///< Passed over when a folder is searched.
+  bool shareImages = false;  ///< They are cooked as embedded ones, and then moved out.
 };
 
 /// What is set replaces the earlier value. Material overrides are added after the earlier ones.
@@ -27,7 +30,7 @@ struct SettingsPatch {
   std::optional<bool> joinPlants;
   std::optional<bool> merge;
   std::optional<bool> assemble;
-  std::optional<bool> embedImages;
+  std::optional<ImageMode> images;
   std::optional<std::vector<std::string>> includeNodes;
   std::optional<std::vector<std::string>> excludeNodes;
   std::optional<std::vector<std::string>> separateNodes;
@@ -44,8 +47,14 @@ void applyPatch(const SettingsPatch& patch, const std::filesystem::path& modelFo
 /// Text that differs for any two settings that differ.
 std::string describeSettings(const CookSettings& settings);
 
+/// The same for all of an asset's settings that have a say in its bytes.
+std::string describeAssetSettings(const AssetSettings& settings);
+
 /// Reads "1500", "20 MB" or "1.5GiB". kB, MB, GB and TB are powers of 1000; K, M, G, T and KiB to TiB, of 1024.
 std::optional<uint64_t> parseBytes(std::string_view text);
+
+/// Reads "embed", "reference" or "shared".
+std::optional<ImageMode> parseImageMode(std::string_view text);
 
 /// Reads "opaque", "mask" or "blend".
 std::optional<AlphaMode> parseAlphaMode(std::string_view text);

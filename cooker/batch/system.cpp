@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -16,6 +17,7 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <sstream>
 #include <vector>
 
 #include "scene/cook_error.h"
@@ -28,6 +30,8 @@ std::atomic<bool> holdingOff = false;
 std::atomic<bool> stopWanted = false;
 
 int64_t nanoseconds(const timespec& time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
+
+CookError startRefusal(int cause) { return CookError(std::string("can't start a process: ") + std::strerror(cause)); }
 
 void stopChild(int /*signal*/) {
   stopWanted = true;
@@ -54,6 +58,35 @@ void sendAll(int pipe, std::string_view bytes) {
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
   body([pipe](std::string_view bytes) { sendAll(pipe, bytes); });
   ::_exit(0);
+}
+
+/// Other threads may have held locks at the fork, so this makes system calls alone.
+[[noreturn]] void becomeProgram(pid_t parent, int pipe, char* const* arguments) {
+  constexpr int kCannotRun = 127;  // As shells have it.
+  ::setpgid(0, 0);
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != parent) ::_exit(1);
+  for (const int signal : {SIGINT, SIGHUP, SIGXFSZ}) std::signal(signal, SIG_DFL);
+  ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  ::dup2(pipe, STDOUT_FILENO);
+  ::dup2(pipe, STDERR_FILENO);
+  ::execv(arguments[0], arguments);
+  ::_exit(kCannotRun);
+}
+
+/// Appends what has come, and keeps only the end. False at the end of the pipe.
+bool readLastWords(int pipe, std::string& text) {
+  constexpr size_t kMostLetters = 300;
+  std::array<char, 4096> block;
+  ssize_t got = 0;
+  while (!stopWanted && (got = ::read(pipe, block.data(), block.size())) > 0) {
+    for (const char letter : std::span(block).first(got)) {
+      const bool isSpace = static_cast<unsigned char>(letter) <= ' ';
+      if (!isSpace || !(text.empty() || text.ends_with(' '))) text += isSpace ? ' ' : letter;
+    }
+    text.erase(0, text.size() - std::min(text.size(), kMostLetters));
+  }
+  return got != 0;
 }
 
 }  // namespace
@@ -127,12 +160,86 @@ Uninterrupted::~Uninterrupted() {
   if (stopWanted) ::_exit(1);
 }
 
-Child::Child(const std::function<void(const Send&)>& body) {
-  const auto refusal = [](int cause) {
-    return CookError(std::string("can't start a process: ") + std::strerror(cause));
+std::filesystem::path findProgram(const std::string& name) {
+  const auto isProgram = [](const std::filesystem::path& path) {
+    std::error_code error;
+    return std::filesystem::is_regular_file(path, error) && ::access(path.c_str(), X_OK) == 0;
   };
+  if (name.find('/') != std::string::npos) return isProgram(name) ? name : "";
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path != nullptr ? path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::filesystem::path program = std::filesystem::path(folder) / name;
+    if (program.is_absolute() && isProgram(program)) return program;
+  }
+  return {};
+}
+
+ProgramEnd runProgram(std::vector<std::string> words) {
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw refusal(errno);
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw startRefusal(errno);
+  const pid_t parent = ::getpid();
+  const pid_t process = ::fork();
+  const int cause = errno;
+  if (process == 0) becomeProgram(parent, ends[1], arguments.data());
+  ::close(ends[1]);
+  if (process < 0) {
+    ::close(ends[0]);
+    throw startRefusal(cause);
+  }
+  ::fcntl(ends[0], F_SETFL, O_NONBLOCK);
+
+  // The end of the pipe is no sure sign: a server that the program started may keep it open.
+  constexpr int kLookEveryMs = 10;
+  ProgramEnd end;
+  int status = 0;
+  for (pollfd output{.fd = ends[0], .events = POLLIN}; ::waitpid(process, &status, WNOHANG) == 0;) {
+    if (stopWanted) ::kill(-process, SIGKILL);
+    ::poll(&output, 1, kLookEveryMs);
+    if (!readLastWords(ends[0], end.lastWords)) output.fd = -1;
+  }
+  readLastWords(ends[0], end.lastWords);
+  ::close(ends[0]);
+  if (end.lastWords.ends_with(' ')) end.lastWords.pop_back();
+  if (!WIFEXITED(status)) {
+    end.failure = std::string("crashed (") + ::strsignal(WTERMSIG(status)) + ")";
+  } else if (WEXITSTATUS(status) != 0) {
+    end.failure = "ended with code " + std::to_string(WEXITSTATUS(status));
+  }
+  return end;
+}
+
+ScratchFolder::ScratchFolder() {
+  std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path() / "vgcook-XXXXXX").string();
+  if (::mkdtemp(name.data()) == nullptr) throw CookError("needs the folder " + name + ": " + std::strerror(errno));
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code error;
+  std::filesystem::remove_all(path_, error);
+}
+
+FileLock::FileLock(std::filesystem::path path) : path_(std::move(path)) {
+  constexpr mode_t kForAll = 0666;  // The umask narrows it.
+  std::error_code error;
+  std::filesystem::create_directories(path_.parent_path(), error);
+  file_ = ::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, kForAll);
+  if (file_ >= 0) ::flock(file_, LOCK_EX);
+}
+
+FileLock::~FileLock() {
+  if (file_ < 0) return;
+  // One who comes later locks a new file, and may run beside those who waited. By then the work is done.
+  ::unlink(path_.c_str());
+  ::close(file_);
+}
+
+Child::Child(const std::function<void(const Send&)>& body) {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw startRefusal(errno);
   // A build tool may have left this ignored, which would make exit statuses vanish.
   std::signal(SIGCHLD, SIG_DFL);
   const pid_t parent = ::getpid();
@@ -141,7 +248,7 @@ Child::Child(const std::function<void(const Send&)>& body) {
   if (process_ <= 0) ::close(ends[0]);
   if (process_ == 0) runChild(parent, ends[1], body);
   ::close(ends[1]);
-  if (process_ < 0) throw refusal(cause);
+  if (process_ < 0) throw startRefusal(cause);
   pipe_ = ends[0];
   ::fcntl(pipe_, F_SETFL, O_NONBLOCK);
 }

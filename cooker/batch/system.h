@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace vgeo {
 
@@ -56,6 +57,45 @@ class Uninterrupted {
   Uninterrupted(const Uninterrupted&) = delete;
   Uninterrupted& operator=(const Uninterrupted&) = delete;
   ~Uninterrupted();
+};
+
+/// A name with a slash is a path. Another is looked for in the absolute folders of PATH. Empty if there is no program.
+std::filesystem::path findProgram(const std::string& name);
+
+struct ProgramEnd {
+  std::string failure;    ///< Empty, or such as "ended with code 1".
+  std::string lastWords;  ///< The end of what it printed, on one line.
+};
+
+/// Runs the program at the path `words[0]`, without a shell and with no input. It is killed, with what it started, if
+/// this Child is asked to stop while Uninterrupted. Throws CookError if the system has no room for another process.
+ProgramEnd runProgram(std::vector<std::string> words);
+
+/// A new folder among the system's temporary files, which goes with this object. Throws CookError.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// Waits until no other process holds the lock of this path. It only spares work: where the file can't be made or
+/// locked, it holds nothing.
+class FileLock {
+ public:
+  explicit FileLock(std::filesystem::path path);
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock();
+
+ private:
+  std::filesystem::path path_;
+  int file_ = -1;
 };
 
 /// A copy of this process that runs one function, and ends with its parent. Start it while no other thread runs.

@@ -71,10 +71,13 @@ class Watcher {
 
   [[nodiscard]] Sight look(const Job& job, const std::optional<Outcome>& outcome) const {
     Sight sight{{{job.input, stampOf(job.input)}},
-                describeSettings(job.settings.cook),
+                describeAssetSettings(job.settings),
                 job.settings.budgets,
                 stampOf(job.output) != Stamp{}};
     if (!outcome) return sight;
+    for (const Dependency& image : outcome->record.sharedImages) {
+      if (stampOf(sharedFolderOf(job) / image.path) == Stamp{}) sight.hasOutput = false;
+    }
     if (outcome->record.dependencies.empty()) addNeighbours(job.input, sight);
     for (const Dependency& dependency : outcome->record.dependencies) {
       const fs::path path = job.input.parent_path() / dependency.path;

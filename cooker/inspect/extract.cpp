@@ -5,14 +5,19 @@
 #include <vgeo/checksum.h>
 #include <vgeo/cut_mesh.h>
 #include <vgeo/files.h>
+#include <vgeo/gpu_image.h>
+#include <vgeo/images.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "image/bitmap.h"
+#include "image/blocks.h"
+#include "image/readable.h"
 #include "inspect/plain_materials.h"
 #include "inspect/summary.h"
+#include "scene/input_limits.h"
 #include "scene/must.h"
 
 namespace vgeo {
@@ -20,15 +25,65 @@ namespace {
 
 glm::vec4 toGlm(const Float4& v) { return {v[0], v[1], v[2], v[3]}; }
 
-Result<std::vector<uint8_t>> readImage(const AssetReader& reader, const Image& image,
-                                       const std::filesystem::path& folder, std::span<const SourceImage> known) {
+Result<std::vector<uint8_t>> readStored(const AssetReader& reader, uint32_t index, const std::filesystem::path& folder,
+                                        std::span<const SourceImage> known) {
+  const Image& image = reader.asset().images[index];
   if (image.blob != kNone) return must(reader.readBlob(image.blob));
   for (const SourceImage& other : known) {
     if (other.path == image.path && checksum(other.bytes) == image.hash) return other.bytes;
   }
+  if (!image.sharedFile.empty()) {
+    Result<std::vector<uint8_t>> shared = readImage(reader, index, folder);
+    return shared || folder.empty() ? std::move(shared) : readImage(reader, index);
+  }
   Result<std::vector<uint8_t>> bytes = readFile(folder / image.path);
   if (bytes && checksum(*bytes) != image.hash) return Error{ErrorCode::Corrupt, "it has changed since the cook"};
   return bytes;
+}
+
+std::optional<SourceImage> asReadable(const Image& image, std::vector<uint8_t> bytes) {
+  const Result<ImageHeader> header = probeImage(bytes);
+  if (!header) return std::nullopt;
+  return SourceImage{image.path, std::string(header->mimeType), std::move(bytes)};
+}
+
+/// A compressed image keeps the path of the file that it was made from, so that file is tried first.
+std::optional<SourceImage> findReadableTwin(const Image& image, const std::filesystem::path& folder) {
+  if (std::filesystem::path(image.path).is_absolute()) return std::nullopt;
+  std::vector<std::filesystem::path> files(1 + kReadableExtensions.size(), folder / image.path);
+  for (size_t i = 0; i < kReadableExtensions.size(); ++i) files[1 + i].replace_extension(kReadableExtensions[i]);
+  for (const std::filesystem::path& file : files) {
+    Result<std::vector<uint8_t>> bytes = readFile(file, kMaxImageFileBytes);
+    if (!bytes) continue;
+    if (std::optional<SourceImage> twin = asReadable(image, *std::move(bytes))) return twin;
+  }
+  return std::nullopt;
+}
+
+Result<SourceImage> readDecodable(const AssetReader& reader, uint32_t index, const std::filesystem::path& folder,
+                                  std::span<const SourceImage> known) {
+  const Image& image = reader.asset().images[index];
+  const Error unconvertible{ErrorCode::Unsupported, "it can't be converted from " + image.mimeType};
+  const bool isForGpu = image.mimeType == kDdsMimeType || image.mimeType == kKtx2MimeType;
+  // A cook is measured by the texels that it had, even where those were none.
+  if (const auto source = std::ranges::find(known, image.path, &SourceImage::path); isForGpu && source != known.end()) {
+    if (std::optional<SourceImage> twin = asReadable(image, readableBytes(*source))) return *std::move(twin);
+    return unconvertible;
+  }
+  if (isForGpu) {
+    if (std::optional<SourceImage> twin = findReadableTwin(image, folder)) return *std::move(twin);
+  }
+  Result<std::vector<uint8_t>> bytes = readStored(reader, index, folder, known);
+  if (!bytes) return bytes.error();
+  if (isForGpu) {
+    const Result<Bitmap> bitmap = decodeGpuImage(*bytes);
+    if (bitmap) return SourceImage{image.path, "image/png", encodePng(*bitmap)};
+    return Error{bitmap.error().code,
+                 "it " + bitmap.error().message + "; put a PNG of the same name in the image folder"};
+  }
+  SourceImage read{image.path, image.mimeType, *std::move(bytes)};
+  if (isPlainImage(read) || decodeImage(read.bytes)) return read;
+  return unconvertible;
 }
 
 void makePlainStandIn(Material& material) {
@@ -155,17 +210,13 @@ AssetLook readLook(const AssetReader& reader, const std::filesystem::path& image
                    std::span<const SourceImage> known) {
   AssetLook look{.materials = reader.asset().materials};
   std::vector<uint32_t> numbers;
-  for (const Image& image : reader.asset().images) {
-    Result<std::vector<uint8_t>> bytes = readImage(reader, image, imageFolder, known);
-    SourceImage read{image.path, image.mimeType, {}};
-    if (bytes) read.bytes.swap(*bytes);
-    const bool usable = bytes && (isPlainImage(read) || decodeImage(read.bytes));
-    numbers.push_back(usable ? static_cast<uint32_t>(look.images.size()) : kNone);
-    if (usable) {
-      look.images.push_back(std::move(read));
+  for (uint32_t index = 0; index < reader.asset().images.size(); ++index) {
+    Result<SourceImage> read = readDecodable(reader, index, imageFolder, known);
+    numbers.push_back(read ? static_cast<uint32_t>(look.images.size()) : kNone);
+    if (read) {
+      look.images.push_back(*std::move(read));
     } else {
-      look.warnings.push_back("image " + image.path + " is left out: " +
-                              (bytes ? "it can't be converted from " + image.mimeType : bytes.error().message));
+      look.warnings.push_back("image " + reader.asset().images[index].path + " is left out: " + read.error().message);
     }
   }
   for (Material& material : look.materials) {

@@ -34,6 +34,8 @@ struct AssetLook {
 };
 
 /// An image that the asset only refers to is taken from `known`, or else from `imageFolder`, if its hash agrees.
+/// A shared one is also looked for from the asset's folder. A KTX2 or DDS image gives way to a readable one: that of
+/// its path in `known`, or else the file of its stem in `imageFolder`, or else its own decoded texels.
 /// Throws CookError on a damaged file, as the functions below do.
 AssetLook readLook(const AssetReader& reader, const std::filesystem::path& imageFolder,
                    std::span<const SourceImage> known = {});

@@ -2,6 +2,7 @@
 vgeo_add_pytest(cook "")
 vgeo_add_pytest(incremental "")
 vgeo_add_pytest(inspect "")
+vgeo_add_pytest(textures "")
 vgeo_add_pytest(vertex_colours "")
 vgeo_add_pytest(processes release-only)
 vgeo_add_pytest(builds release-only)

@@ -83,7 +83,7 @@ function(vgeo_cook target)
     file(CONFIGURE OUTPUT "${recipe}" CONTENT "${digest}")
     add_custom_command(
       OUTPUT "${output}"
-      COMMAND "${vgcook}" "${model}" -o "${output}" --depfile "${depfile}" ${arg_OPTIONS}
+      COMMAND "${vgcook}" "${model}" -o "${output}" --output-root "${output_dir}" --depfile "${depfile}" ${arg_OPTIONS}
       DEPENDS "${model}" "${vgcook}" "${recipe}"
       DEPFILE "${depfile}"
       WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"

@@ -225,6 +225,7 @@ class Dispatcher:
         source: str = job.asset["input"]
         # A --jobs among the user's arguments comes later, and wins.
         own = [f"--jobs={max(worker.cores // sharing, 1)}", f"--output={job.asset['output']}", "--json", "--quiet"]
+        own.append(f"--output-root={job.asset['output_root']}")
         return [f"./{source}" if source.startswith(("-", "@")) else source, *own, *self.arguments]
 
     def collect(self) -> None:

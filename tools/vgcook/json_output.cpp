@@ -30,7 +30,10 @@ Json assetJson(const Job& job, const Outcome& outcome) {
             {"gpu_bytes", figure(figures.gpuBytes)},
             {"source_triangles", figure(figures.sourceTriangles)},
             {"root_triangles", figure(figures.rootTriangles)}};
-  if (outcome.status == JobStatus::Stale) json["source_bytes"] = sourceBytes(job.input);
+  if (outcome.status == JobStatus::Stale) {
+    json["source_bytes"] = sourceBytes(job.input);
+    json["output_root"] = job.root.string();
+  }
   return json;
 }
 
@@ -154,7 +157,10 @@ void printInfoJson(const AssetReader& reader) {
   if (summary.assembly) json["assembly"] = assemblyJson(reader, *summary.assembly);
   for (const Material& material : asset.materials) json["materials"].push_back(materialJson(asset, material));
   for (const Image& image : asset.images) {
-    json["images"].push_back({{"path", image.path}, {"mime_type", image.mimeType}, {"embedded", image.blob != kNone}});
+    json["images"].push_back({{"path", image.path},
+                              {"mime_type", image.mimeType},
+                              {"embedded", image.blob != kNone},
+                              {"shared_file", textOrNull(image.sharedFile)}});
   }
   print(json);
 }

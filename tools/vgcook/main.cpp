@@ -4,6 +4,7 @@
 #include "commands.h"
 #include "console.h"
 #include "json_output.h"
+#include "scene/cook_error.h"
 #include "scene/text.h"
 
 namespace vgeo::vgcook {
@@ -129,9 +130,9 @@ void addSettingsOptions(CLI::App& app, SettingsSources& sources) {
   addPatterns("--separate-nodes", flags.separateNodes,
               "Keep these nodes and their children out of the assembly, so that they can move; may be repeated");
   addSwitch("merge", flags.merge, "Cook all placed meshes as one, with every copy stored");
-  addParsed(app, "--images", "embed|reference",
-            "Embed image files, or store only their paths and hashes (default: embed)",
-            [&flags](const std::string& text) { return parseChoice(text, "embed", "reference", flags.embedImages); });
+  addParsed(app, "--images", "embed|reference|shared",
+            "Embed image files, store only their paths and hashes, or write each once for all assets (default: embed)",
+            [&flags](const std::string& text) { return (flags.images = parseImageMode(text)).has_value(); });
   addPatterns("--include-nodes", flags.includeNodes, "Cook only these nodes and their children; may be repeated");
   addPatterns("--exclude-nodes", flags.excludeNodes, "Leave out these nodes and their children; may be repeated");
   CLI::Option* config =
@@ -164,6 +165,17 @@ void addRunningOptions(CLI::App& app, BatchOptions& batch) {
   app.add_flag("-f,--force", batch.job.force, "Cook even what is up to date or in the cache");
   addPath(app, "--cache", "FOLDER", batch.job.cache, "Share results with other checkouts and machines")
       ->envname("VGCOOK_CACHE");
+  addParsed(app, "--compressor", "[ROLE=]COMMAND",
+            "Make GPU textures, as in \"nvcompress -bc3 {input.dds} {output.dds}\"; roles are colour, normal, data and "
+            "cutout",
+            [&batch](const std::string& text) {
+              try {
+                setCompressor(text, batch.job.compressors);
+              } catch (const CookError& error) {
+                throw CLI::ValidationError("--compressor", error.what());
+              }
+              return true;
+            });
   addJobs(app, batch.limits.threads, "Threads for all assets together");
   addParsed(app, "--memory-limit", "SIZE",
             "Memory for all assets together, such as 16GiB (default: 80% of the machine's)",
@@ -184,6 +196,8 @@ void addCookOptions(CLI::App& app, CookCommand& cook) {
   addPath(app, "-o,--output", "PATH", batch.plan.output,
           "A .vgeo file, or a folder that mirrors the inputs (default: beside each model)");
   addPath(app, "--base", "FOLDER", batch.plan.base, "The folder that the output mirrors (default: each input)");
+  addPath(app, "--output-root", "FOLDER", batch.plan.outputRoot,
+          "The top of the cooked tree, where shared images go (default: the output folder)");
   CLI::Option* json = app.add_flag("--json", cook.json, "Print one JSON object on standard output");
   app.add_flag("-q,--quiet", cook.quiet, "Print errors only");
   CLI::Option* dryRun =
@@ -201,7 +215,7 @@ void addCookOptions(CLI::App& app, CookCommand& cook) {
   app.option_defaults()->group(kBuilds);
   addPath(app, "--depfile", "FILE", batch.depfile, "Write each output's dependencies for Make or Ninja")
       ->excludes(watch);
-  app.add_flag("--prune", batch.prune, "Remove outputs of vgcook's whose model is gone");
+  app.add_flag("--prune", batch.prune, "Remove outputs of vgcook's whose model is gone, and unused shared images");
   addSize(app, "--cache-size", batch.cacheBytes, "Trim the cache to this size afterwards")->needs("--cache");
   app.add_flag("--no-cook", batch.job.noCook, "Fail what is neither up to date nor in the cache");
   // Hidden: it is between vgcook-farm and the vgcook beside it, and may change.
@@ -247,7 +261,7 @@ CLI::App* addExtract(CLI::App& app, ExtractCommand& extract) {
   addPath(command, "FILE", "", extract.file, "A .vgeo file")->required();
   addPath(command, "-o,--output", "FILE.glb", extract.output, "The file to write")->required();
   addPath(command, "--image-folder", "FOLDER", extract.imageFolder,
-          "The model's folder, for an asset cooked with --images reference (default: the asset's)");
+          "The model's folder, for referenced images and the sources of GPU textures (default: the asset's)");
   CLI::Option* error =
       addParsed(command, "--error", "METRES", "The coarsest cut within this error in world space; 0 is full detail",
                 [&extract](const std::string& text) { return parseNumber(text, extract.errorMetres.emplace()); });

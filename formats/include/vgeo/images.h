@@ -7,7 +7,7 @@
 
 namespace vgeo {
 
-/// The folder, at the top of a cooked tree, that `vgcook --images shared` fills unless it is given another.
+/// The folder, at the top of a cooked tree, that `vgcook --images shared` fills.
 inline constexpr std::string_view kSharedImageFolder = "shared-images";
 
 /// The bytes of one of Asset::images, which have the hash that the asset states. Any number of threads may call it.

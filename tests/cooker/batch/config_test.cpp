@@ -102,7 +102,7 @@ TEST(Config, NamesTheLineAndTheCureForAMistake) {
       {"max-triangles = -5", "must be a whole number"},
       {"max-size = '5 parsecs'", "must be a size"},
       {"[[material]]\nmatch = '*'\nvertex-colours = 'wind'", R"(must be "colour", "tint" or "data")"},
-      {"images = true", R"(must be "embed" or "reference")"},
+      {"images = true", R"(must be "embed", "reference" or "shared")"},
       {"[[material]]\nmatch = '*'\nopacity-image = \"maps\\tree.png\"", ":3: in double quotes a backslash"},
       {"[[material]]\nmatch = '*'\nopacity-image = \"maps\\leaf.png\"", "use single quotes"},
       {std::string("\xff\xfem\0e\0", 6), "save it as UTF-8"},
