@@ -24,7 +24,8 @@ void main() {
   VgeoPixel pixel;
   if (vgeoLoadPixel(viewAddress, coordinates, pixel)) {
     VgeoCluster cluster = pixel.cluster;
-    pick = VgeoPick(drawnPosition(coordinates), cluster.instanceId, cluster.placement, cluster.mesh, cluster.materialId, 0u);
+    pick = VgeoPick(drawnPosition(coordinates), cluster.instanceId, cluster.placement, cluster.mesh, cluster.materialId,
+                    0u);
   }
   Pick(offsetAddress(view.figures, VGEO_FIGURES_BYTES)).p = pick;
 }

@@ -34,7 +34,7 @@ struct LoadedAsset {
   FarSphere bounds;                  ///< Around all that an instance of the whole asset draws, in the asset's space.
   std::vector<uint32_t> separate;    ///< The placements that stay out of its assembly, ascending.
   std::vector<uint32_t> partMeshes;  ///< The meshes of the others.
-  float paddingMetres = 0;  ///< The most that any of its materials has.
+  float paddingMetres = 0;           ///< The most that any of its materials has.
   // What the GPU has yet to see.
   bool newPadding = false;
   bool newTables = false;

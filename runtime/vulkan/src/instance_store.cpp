@@ -15,7 +15,8 @@ static_assert(offsetof(VgeoInstance, movedFrame) == VGEO_INSTANCE_MOVED_FRAME * 
 static_assert(offsetof(VgeoInstance, bits) == VGEO_INSTANCE_BITS * 4);
 static_assert(offsetof(VgeoInstance, placement) == VGEO_INSTANCE_PLACEMENT * 4);
 static_assert(offsetof(VgeoInstance, mesh) == VGEO_INSTANCE_MESH * 4);
-static_assert(sizeof(VgeoExtra) == VGEO_EXTRA_WORDS * 4 && offsetof(VgeoExtra, toInstance) == VGEO_EXTRA_TO_INSTANCE * 4);
+static_assert(sizeof(VgeoExtra) == VGEO_EXTRA_WORDS * 4 &&
+              offsetof(VgeoExtra, toInstance) == VGEO_EXTRA_TO_INSTANCE * 4);
 static_assert(offsetof(VgeoInstance, previous) == VGEO_INSTANCE_PREVIOUS * 4);
 
 constexpr size_t kSlotBytes = sizeof(VgeoInstance) + sizeof(VgeoExtra);

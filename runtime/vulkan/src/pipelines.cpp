@@ -9,8 +9,8 @@ namespace {
 
 /// In the order of Pass.
 constexpr std::array<std::span<const uint32_t>, static_cast<size_t>(Pass::Count)> kPassShaders{
-    spirv::kBegin,     spirv::kCells,   spirv::kInstances, spirv::kParts,    spirv::kTree,      spirv::kClusters,
-    spirv::kCheck,     spirv::kPrefix,  spirv::kSort,      spirv::kExpand,   spirv::kOccluders, spirv::kFirstPhase,
+    spirv::kBegin,     spirv::kCells,   spirv::kInstances, spirv::kParts,    spirv::kTree,       spirv::kClusters,
+    spirv::kCheck,     spirv::kPrefix,  spirv::kSort,      spirv::kExpand,   spirv::kOccluders,  spirv::kFirstPhase,
     spirv::kHostDepth, spirv::kPyramid, spirv::kPatch,     spirv::kFeedback, spirv::kPlacements, spirv::kPick};
 
 constexpr uint32_t kPassArgumentBytes = offsetof(PassArguments, argument) + sizeof(uint32_t);

@@ -32,10 +32,10 @@ struct VgeoCluster {
   bool isStandIn;
   bool isLoose;  // Simplified foliage, whose shape is right only on average.
   VgeoRows transform;
-  uint instanceId;  // InstanceId::index, for every cluster of the instance.
-  uint placement;   // Into the asset's placements. VGEO_NONE if isAssembly, and for a mesh that was placed alone.
-  bool isAssembly;  // It is drawn in place of parts.
-  uint mesh;        // Into the asset's meshes. VGEO_NONE if isAssembly.
+  uint instanceId;     // InstanceId::index, for every cluster of the instance.
+  uint placement;      // Into the asset's placements. VGEO_NONE if isAssembly, and for a mesh that was placed alone.
+  bool isAssembly;     // It is drawn in place of parts.
+  uint mesh;           // Into the asset's meshes. VGEO_NONE if isAssembly.
   VgeoUint4 userData;  // From InstanceOptions.
 
   // The includes' own.

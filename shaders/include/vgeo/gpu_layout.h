@@ -280,8 +280,8 @@ struct VgeoView {
   VgeoUint partsWord;
   VgeoUint maxRuns;
   VgeoAddress runs;
-  VgeoAddress draws;       // VgeoState::draws.
-  VgeoAddress drawnTable;  // A hash table of the first phase's clusters: see drawn.glsl.
+  VgeoAddress draws;           // VgeoState::draws.
+  VgeoAddress drawnTable;      // A hash table of the first phase's clusters: see drawn.glsl.
   VgeoFloat4 previousRows[3];  // To (pixel x, pixel y, 1) * w in the view's frame before, without jitter.
   float jitterPx[2];
   VgeoAddress extras;

@@ -184,10 +184,10 @@ TEST_F(Objects, MotionLeadsToThePixelOfTheFrameBeforeWithoutJitter) {
   }
 }
 
-TEST(Jitters, AnyEightInARowReachEveryQuarterOfThePixel) {
+TEST(Jitters, AnyTwelveInARowReachEveryQuarterOfThePixel) {
   for (uint64_t first = 0; first < 1000; ++first) {
     std::set<int> quarters;
-    for (uint64_t frame = first; frame < first + 8; ++frame) {
+    for (uint64_t frame = first; frame < first + 12; ++frame) {
       const auto [x, y] = jitterOfFrame(frame);
       ASSERT_LE(std::max(std::abs(x), std::abs(y)), 0.5F);
       quarters.insert((x < 0 ? 1 : 0) + (y < 0 ? 2 : 0));

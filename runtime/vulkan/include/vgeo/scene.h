@@ -108,7 +108,7 @@ struct ClusterPlacement {
 
 /// What a pixel showed.
 struct Pick {
-  uint64_t frame = 0;  ///< As ViewStats::frame.
+  uint64_t frame = 0;   ///< As ViewStats::frame.
   InstanceId instance;  ///< Its index is kNone if the pixel was empty, or if the instance has been removed since.
   uint32_t placement = kNone;  ///< As in ClusterPlacement.
   uint32_t mesh = kNone;       ///< Into Asset::meshes. kNone for a cluster of an assembly.
