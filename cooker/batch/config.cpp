@@ -175,6 +175,7 @@ SettingsPatch readPatch(TableReader& table, const std::string& materialHeader) {
       .joinPlants = table.flag("join-plants"),
       .merge = table.flag("merge"),
       .assemble = table.flag("assemble"),
+      .generateTangents = table.flag("generate-tangents"),
       .images = table.get("images", R"("embed", "reference" or "shared")",
                           [](const toml::node& node) { return parseImageMode(node.value_or(std::string())); }),
       .includeNodes = table.patterns("include-nodes"),

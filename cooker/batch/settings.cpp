@@ -19,6 +19,7 @@ void applyPatch(const SettingsPatch& patch, const std::filesystem::path& modelFo
   set(settings.cook.joinPlants, patch.joinPlants);
   set(settings.cook.merge, patch.merge);
   set(settings.cook.assemble, patch.assemble);
+  set(settings.cook.generateTangents, patch.generateTangents);
   set(settings.cook.separateNodes, patch.separateNodes);
   set(settings.cook.includeNodes, patch.includeNodes);
   set(settings.cook.excludeNodes, patch.excludeNodes);

@@ -30,6 +30,7 @@ struct SettingsPatch {
   std::optional<bool> joinPlants;
   std::optional<bool> merge;
   std::optional<bool> assemble;
+  std::optional<bool> generateTangents;
   std::optional<ImageMode> images;
   std::optional<std::vector<std::string>> includeNodes;
   std::optional<std::vector<std::string>> excludeNodes;

@@ -4,6 +4,7 @@ vgeo_add_library(geometry
   box_tree.cpp
   clusterise.cpp
   collapse.cpp
+  fans.cpp
   keep_layers.cpp
   mend.cpp
   merge.cpp
@@ -15,6 +16,7 @@ vgeo_add_library(geometry
   snap.cpp
   sphere.cpp
   swell.cpp
+  tangents.cpp
   triangle_index.cpp
   two_sided.cpp
   weld.cpp)

@@ -1,9 +1,8 @@
 #include "geometry/normals.h"
 
 #include <algorithm>
-#include <atomic>
-#include <numeric>
 
+#include "geometry/fans.h"
 #include "geometry/parallel.h"
 
 namespace vgeo {
@@ -14,28 +13,6 @@ constexpr float kCreaseCosine = 0.6428F;
 // Scans are full of specks that face anywhere. Below this share of the largest face around a vertex, a face makes
 // no hard edge.
 constexpr float kSpeckShare = 0.2F;
-
-/// The triangle corners at each place.
-struct Fans {
-  std::vector<uint32_t> ends;
-  std::vector<uint32_t> corners;
-
-  std::span<uint32_t> at(size_t place) {
-    const uint32_t begin = place == 0 ? 0 : ends[place - 1];
-    return std::span(corners).subspan(begin, ends[place] - begin);
-  }
-};
-
-Fans findFans(const Patch& patch, std::span<const uint32_t> places) {
-  Fans fans{std::vector<uint32_t>(places.size()), largeVector<uint32_t>(patch.indices.size())};
-  const auto next = [&](size_t corner) {
-    return std::atomic_ref(fans.ends[places[patch.indices[corner]]]).fetch_add(1, std::memory_order_relaxed);
-  };
-  parallelEach(patch.indices.size(), next);
-  std::exclusive_scan(fans.ends.begin(), fans.ends.end(), fans.ends.begin(), 0U);
-  parallelEach(patch.indices.size(), [&](size_t corner) { fans.corners[next(corner)] = corner; });
-  return fans;
-}
 
 struct Face {
   glm::vec3 normal;

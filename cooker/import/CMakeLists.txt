@@ -5,6 +5,7 @@ vgeo_add_library(
   import
   assimp/convert_material.cpp
   assimp/copy_mesh.cpp
+  assimp/fbx_extras.cpp
   assimp/fbx_instances.cpp
   assimp/fbx_outline.cpp
   assimp/load.cpp
@@ -26,6 +27,7 @@ vgeo_add_library(
   materials.cpp
   model_files.cpp
   node_selection.cpp
+  packed_uvs.cpp
   spellings.cpp)
 target_link_libraries(vgeo_import PUBLIC vgeo::scene
                       PRIVATE vgeo::image assimp::assimp Boost::url draco::draco meshoptimizer::meshoptimizer

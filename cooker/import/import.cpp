@@ -9,6 +9,7 @@
 #include "import/assimp/read_plain_gltf.h"
 #include "import/assimp/read_scene.h"
 #include "import/materials.h"
+#include "import/packed_uvs.h"
 #include "scene/cook_error.h"
 #include "scene/placed_meshes.h"
 #include "scene/text.h"
@@ -58,7 +59,7 @@ bool replaceNonFinite(std::vector<Vector>& values, Vector replacement) {
 /// Tools write NaN for the normals and tangents of degenerate triangles, in meshes that are otherwise sound.
 void repairAttributes(SourceMesh& mesh, ImportLog& log) {
   bool repaired = replaceNonFinite(mesh.normals, glm::vec3(0));
-  repaired |= replaceNonFinite(mesh.tangents, glm::vec4(1, 0, 0, 1));
+  repaired |= replaceNonFinite(mesh.tangents, glm::vec4(0));
   for (auto& set : mesh.uvSets) repaired |= replaceNonFinite(set, glm::vec2(0));
   for (auto& set : mesh.colourSets) repaired |= replaceNonFinite(set, glm::vec4(1));
   if (!repaired) return;
@@ -93,6 +94,7 @@ ImportedScene importScene(const std::filesystem::path& model, const CookSettings
   fillInNames(scene);
   for (SourceMesh& mesh : scene.meshes) repairAttributes(mesh, context.log);
   finishMaterials(scene, context);
+  spreadPackedUvs(scene);
   if (settings.merge) {
     mergePlacements(scene);
   } else {

@@ -10,6 +10,7 @@
 
 #include "inspect/plain_materials.h"
 #include "scene/cook_error.h"
+#include "scene/transform.h"
 
 namespace vgeo {
 namespace {
@@ -92,7 +93,7 @@ glm::vec3 unitOr(const glm::vec3& direction, const glm::vec3& otherwise) {
 
 class GlbBuilder {
  public:
-  explicit GlbBuilder(PlainMaterials plain) : materials_(std::move(plain.materials)) {
+  GlbBuilder(PlainMaterials plain, GlbNodes nodes) : materials_(std::move(plain.materials)), nodes_(nodes) {
     document_["asset"] = {{"version", "2.0"}, {"generator", "vgeo"}};
     document_["scene"] = 0;
     for (const SourceImage& image : plain.images) {
@@ -124,14 +125,23 @@ class GlbBuilder {
     append("meshes", {{"name", mesh.name}, {"primitives", std::move(primitives)}});
   }
 
+  /// Before any placement, so that nodes keep their numbers.
+  void addNode(const SceneNode& node) {
+    const glm::dmat4 local = within(node.parent, node.transform);
+    Json json{{"name", node.name}, {"matrix", nodeMatrix(glm::dmat3(local), local[3])}};
+    if (!node.extras.empty()) json["extras"] = Json::parse(node.extras);
+    attach(std::move(json), node.parent);
+    worlds_.push_back(toMatrix(node.transform));
+  }
+
   /// A glTF node can't shear, so a sheared placement becomes a node with a rotated child.
   void addPlacement(const Placement& placement) {
-    const auto& rows = placement.transform.rows;
-    const auto column = [&](size_t c) { return glm::dvec3(rows[0][c], rows[1][c], rows[2][c]); };
-    const glm::dmat3 linear(column(0), column(1), column(2));
+    const uint32_t parent = nodes_ == GlbNodes::Tree ? placement.node : kNone;
+    const glm::dmat4 local = within(parent, placement.transform);
+    const glm::dmat3 linear(local);
     const glm::dmat3 rotation = unshearing(linear);
     Json node{{"name", placement.name}};
-    if (placement.transform != Transform{}) node["matrix"] = nodeMatrix(linear * rotation, column(3));
+    if (local != glm::dmat4(1)) node["matrix"] = nodeMatrix(linear * rotation, local[3]);
     if (rotation == glm::dmat3(1)) {
       node["mesh"] = placement.mesh;
     } else {
@@ -139,7 +149,7 @@ class GlbBuilder {
                                                   {"mesh", placement.mesh},
                                                   {"matrix", nodeMatrix(glm::transpose(rotation), glm::dvec3(0))}}));
     }
-    roots_.push_back(append("nodes", std::move(node)));
+    attach(std::move(node), parent);
   }
 
   std::vector<uint8_t> finish() {
@@ -168,6 +178,19 @@ class GlbBuilder {
 
  private:
   static size_t aligned(size_t bytes) { return (bytes + 3) / 4 * 4; }
+
+  [[nodiscard]] glm::dmat4 within(uint32_t parent, const Transform& transform) const {
+    return parent == kNone ? toMatrix(transform) : glm::inverse(worlds_[parent]) * toMatrix(transform);
+  }
+
+  void attach(Json node, uint32_t parent) {
+    const size_t index = append("nodes", std::move(node));
+    if (parent == kNone) {
+      roots_.push_back(index);
+    } else {
+      document_["nodes"][parent]["children"].push_back(index);
+    }
+  }
 
   size_t append(const char* table, Json entry) {
     document_[table].push_back(std::move(entry));
@@ -286,6 +309,7 @@ class GlbBuilder {
     addTexture(json, "occlusionTexture", material.occlusionTexture, {{"strength", material.occlusionStrength}});
     addTexture(json, "emissiveTexture", material.emissiveTexture);
     addEmission(json, material.emissive);
+    if (nodes_ == GlbNodes::Tree && !material.extras.empty()) json["extras"] = Json::parse(material.extras);
     return json;
   }
 
@@ -300,6 +324,8 @@ class GlbBuilder {
   }
 
   std::vector<Material> materials_;
+  GlbNodes nodes_;
+  std::vector<glm::dmat4> worlds_;  ///< Of the scene's nodes.
   Json document_;
   std::vector<uint8_t> binary_;
   std::vector<size_t> roots_;
@@ -308,8 +334,11 @@ class GlbBuilder {
 
 }  // namespace
 
-std::vector<uint8_t> writeGlb(const SourceScene& scene) {
-  GlbBuilder builder(makePlainMaterials(scene));
+std::vector<uint8_t> writeGlb(const SourceScene& scene, GlbNodes nodes) {
+  GlbBuilder builder(makePlainMaterials(scene), nodes);
+  if (nodes == GlbNodes::Tree) {
+    for (const SceneNode& node : scene.nodes) builder.addNode(node);
+  }
   for (const SourceMesh& mesh : scene.meshes) builder.addMesh(mesh);
   for (const Placement& placement : scene.placements) builder.addPlacement(placement);
   return builder.finish();

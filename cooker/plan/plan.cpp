@@ -5,6 +5,7 @@
 
 #include "geometry/backs.h"
 #include "geometry/parallel.h"
+#include "geometry/tangents.h"
 #include "plan/grid.h"
 #include "plan/plants.h"
 #include "plan/repeated_faces.h"
@@ -23,6 +24,7 @@ class Planner {
     plan_.materials = std::make_unique<CookMaterials>(scene_);
     plan_.warnings = plan_.materials->palette.warnings();
     plan_.notes = findDataInVertexAlpha(scene_, *plan_.materials);
+    if (settings_.generateTangents) makeRoomForTangents();
     plan_.meshes.resize(scene_.meshes.size());
     parallelTasks(scene_.meshes.size(), [&](size_t m) { planMesh(m); });
     dropMeshesWithoutArea();
@@ -34,6 +36,20 @@ class Planner {
 
  private:
   [[nodiscard]] bool hasPrecision() const { return settings_.precisionMetres > 0; }
+
+  void makeRoomForTangents() {
+    for (SourceMesh& mesh : scene_.meshes) {
+      if (hasNormalMap(mesh, scene_.materials)) mesh.tangents.resize(mesh.positions.size(), glm::vec4(0));
+    }
+  }
+
+  void addMissingDirections(const SourceMesh& mesh, SnappedMesh& snapped) const {
+    const bool lacksTangents =
+        std::ranges::any_of(mesh.tangents, [](const glm::vec4& tangent) { return glm::vec3(tangent) == glm::vec3(0); });
+    const std::vector<uint32_t> sourceCorners = lacksTangents ? snapped.patch.indices : std::vector<uint32_t>();
+    addMissingNormals(mesh, snapped);
+    if (lacksTangents) addMissingTangents(mesh, scene_.materials, sourceCorners, snapped);
+  }
 
   /// Without a precision, the step is at most `maxStepMetres`.
   void planMesh(size_t m, double maxStepMetres = INFINITY) {
@@ -64,7 +80,7 @@ class Planner {
     plan.droppedCopies = dropCopies(snapped, twins, scene_.materials);
     twins = {};
     plan.hasBacks = hasBacks(snapped.patch, snapped.places);
-    addMissingNormals(mesh, snapped);
+    addMissingDirections(mesh, snapped);
     plan.source = std::move(snapped.patch);
     plan.pieces = findPieces(plan.source, snapped.places);
     if (plan.standIns) plan.foliage = findFoliage(plan.source, plan.pieces, plan.hasBacks, plan_.materials->palette);

@@ -59,7 +59,7 @@ void appendCopy(SourceMesh& merged, MergedAttributes has, const SourceMesh& mesh
       merged.normals.push_back(sign * unitOrZero(cofactors * normal));
     }
     if (has.tangents) {
-      const glm::vec4 tangent = mesh.tangents.empty() ? glm::vec4(1, 0, 0, 1) : mesh.tangents[v];
+      const glm::vec4 tangent = mesh.tangents.empty() ? glm::vec4(0) : mesh.tangents[v];
       merged.tangents.emplace_back(unitOrZero(linear * glm::dvec3(tangent)), sign * tangent.w);
     }
   }
@@ -73,18 +73,12 @@ void appendCopy(SourceMesh& merged, MergedAttributes has, const SourceMesh& mesh
   merged.materials.insert(merged.materials.end(), mesh.materials.begin(), mesh.materials.end());
 }
 
-/// Tangents are kept unless a normal-mapped mesh has none: made-up ones would light it wrongly.
 MergedAttributes mergedAttributes(const SourceScene& scene) {
   MergedAttributes has;
-  bool lacksTangents = false;
   for (const SourceMesh& mesh : scene.meshes) {
     has.normals |= !mesh.normals.empty();
     has.tangents |= !mesh.tangents.empty();
-    lacksTangents |= mesh.tangents.empty() && std::ranges::any_of(mesh.materials, [&](uint32_t material) {
-                       return scene.materials[material].normalTexture.image != kNone;
-                     });
   }
-  has.tangents &= !lacksTangents;
   return has;
 }
 

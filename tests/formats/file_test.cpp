@@ -181,6 +181,22 @@ TEST(Sections, VertexColoursAreAnOptionalOneThatOnlyDataNeeds) {
               contents.asset.materials);
 }
 
+TEST(Sections, NodesAndExtrasAreOptionalOnesThatComeBackWhole) {
+  Contents contents = makeContents(2);
+  const Bytes without = serialiseTables(contents.asset);
+  contents.asset.sceneNodes = {{.name = "house"}, {.name = "socket", .parent = 0, .extras = R"({"holds":"key"})"}};
+  contents.asset.sceneNodes[1].transform.rows[0][3] = 1e6 + 1e-6;
+  contents.asset.placements[0].node = 1;
+  contents.asset.materials[0].extras = "7";
+  const Bytes with = serialiseTables(contents.asset);
+  EXPECT_TRUE(std::ranges::equal(without, std::span(with).first(without.size())));
+  for (const char* tag : {"TREE", "PNOD", "MEXT"}) {
+    EXPECT_TRUE(std::ranges::search(without, bytesOf(tag)).empty()) << tag;
+    EXPECT_FALSE(std::ranges::search(with, joined(bytesOf(tag), {0, 0, 0, 0})).empty()) << tag << " is not required";
+  }
+  EXPECT_TRUE(valueOf(parseTables(with)) == contents.asset);
+}
+
 TEST(Sections, DamagedVertexColoursAreRefused) {
   const Bytes tables = serialiseTables(makeContents(1).asset);
   const auto with = [&](const Bytes& section) { return parseTables(joined(tables, section)); };
@@ -239,6 +255,9 @@ constexpr auto kBreakages = std::to_array<Breakage>({
     {"a texture is invalid", [](Asset& a) { a.materials[0].opacityTexture.image = 2; }},
     {"a texture is invalid", [](Asset& a) { a.materials[0].normalTexture.uvSet = kMaxUvSets; }},
     {"stands for no earlier", [](Asset& a) { a.materials[0].standsFor = 0; }},
+    {"scene node 0: its parent", [](Asset& a) { a.sceneNodes = {{.parent = 0}}; }},
+    {"scene node 0: its transform", [](Asset& a) { a.sceneNodes.emplace_back().transform.rows[0][0] = NAN; }},
+    {"placement 0: its node", [](Asset& a) { a.placements[0].node = 0; }},
     {"placement 0: its mesh", [](Asset& a) { a.placements[0].mesh = 2; }},
     {"transform is not finite", [](Asset& a) { a.placements[0].transform.rows[2][3] = INFINITY; }},
     {"mesh 1: its vertex format", [](Asset& a) { a.meshes[1].format.normalBits = 17; }},

@@ -1,5 +1,6 @@
 """Inputs, outputs, settings and gates."""
 
+import json
 import os
 from pathlib import Path
 
@@ -114,6 +115,23 @@ def test_flags_override_the_config_and_both_reach_the_cooker() -> None:
     assert (info["materials"][0]["alpha_mode"], info["materials"][0]["double_sided"]) == ("blend", True)
     assert not info["images"][0]["embedded"]
     vgcook("art", "-o", "out", "--exclude-nodes", "gr*", expect=1)
+
+
+def test_info_gives_the_node_tree_and_the_extras() -> None:
+    model = write_model("a.gltf")
+    document = json.loads(model.read_text())
+    document["nodes"][0] |= {"children": [1], "translation": [5, 0, 0]}
+    document["nodes"].append({"name": "spawn", "translation": [0, 2, 0], "extras": {"team": "rot", "sizes": [1, 2.5]}})
+    document["materials"][0]["extras"] = {"sound": "mud"}
+    write(model, json.dumps(document))
+    vgcook(model)
+    info = vgcook_json("info", "a.vgeo")
+    ground, spawn = info["nodes"]
+    assert (ground["parent"], ground["placements"], ground["extras"]) == (None, [0], None)
+    assert (spawn["name"], spawn["parent"], spawn["placements"]) == ("spawn", 0, [])
+    assert [row[3] for row in spawn["transform"]] == [5, 2, 0]
+    assert spawn["extras"] == {"team": "rot", "sizes": [1, 2.5]}
+    assert info["materials"][0]["extras"] == {"sound": "mud"}
 
 
 def test_a_misspelt_key_stops_the_batch() -> None:

@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "batch/text_file.h"
 #include "inspect/summary.h"
+#include "scene/input_limits.h"
 
 namespace vgeo::vgcook {
 namespace {
@@ -89,6 +91,36 @@ Json measurementJson(const Measurement& m) {
           {"colour", m.colour}};
 }
 
+/// Null for none. Text that is no JSON, or nests more deeply than a model may, is given as a string.
+Json extrasJson(const std::string& text) {
+  if (text.empty()) return {};
+  bool isTooDeep = false;
+  const auto keepShallow = [&](int depth, Json::parse_event_t, const Json&) {
+    isTooDeep = isTooDeep || std::cmp_greater(depth, kMaxNesting);
+    return !isTooDeep;
+  };
+  Json parsed = Json::parse(text, keepShallow, false);
+  if (isTooDeep || parsed.is_discarded()) return text;
+  return parsed;
+}
+
+Json indexOrNull(uint32_t index) { return index == kNone ? Json() : Json(index); }
+
+Json nodesJson(const Asset& asset) {
+  Json nodes = Json::array();
+  for (const SceneNode& node : asset.sceneNodes) {
+    nodes.push_back({{"name", node.name},
+                     {"parent", indexOrNull(node.parent)},
+                     {"transform", node.transform.rows},
+                     {"placements", Json::array()},
+                     {"extras", extrasJson(node.extras)}});
+  }
+  for (size_t p = 0; p < asset.placements.size(); ++p) {
+    if (asset.placements[p].node != kNone) nodes[asset.placements[p].node]["placements"].push_back(p);
+  }
+  return nodes;
+}
+
 Json materialJson(const Asset& asset, const Material& material) {
   constexpr std::array kAlphaModes{"opaque", "mask", "blend"};
   constexpr std::array kVertexColours{"colour", "tint", "data"};
@@ -97,7 +129,8 @@ Json materialJson(const Asset& asset, const Material& material) {
           {"alpha_cutoff", material.alphaCutoff},
           {"double_sided", material.doubleSided},
           {"vertex_colours", kVertexColours[static_cast<size_t>(material.vertexColours)]},
-          {"stands_for", material.standsFor == kNone ? Json() : Json(asset.materials[material.standsFor].name)}};
+          {"stands_for", material.standsFor == kNone ? Json() : Json(asset.materials[material.standsFor].name)},
+          {"extras", extrasJson(material.extras)}};
 }
 
 }  // namespace
@@ -150,7 +183,8 @@ void printInfoJson(const AssetReader& reader) {
             {"bounds", {{"min", summary.boundsMin}, {"max", summary.boundsMax}}},
             {"meshes", Json::array()},
             {"materials", Json::array()},
-            {"images", Json::array()}};
+            {"images", Json::array()},
+            {"nodes", nodesJson(asset)}};
   for (size_t mesh = 0; mesh < asset.meshes.size(); ++mesh) {
     json["meshes"].push_back(meshJson(asset.meshes[mesh], summary.meshes[mesh]));
   }

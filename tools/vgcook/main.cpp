@@ -129,6 +129,9 @@ void addSettingsOptions(CLI::App& app, SettingsSources& sources) {
             [&flags](const std::string& text) { return parseChoice(text, "on", "off", flags.assemble); });
   addPatterns("--separate-nodes", flags.separateNodes,
               "Keep these nodes and their children out of the assembly, so that they can move; may be repeated");
+  addParsed(app, "--generate-tangents", "on|off",
+            "Give MikkTSpace tangents to normal-mapped meshes that have none (default: on)",
+            [&flags](const std::string& text) { return parseChoice(text, "on", "off", flags.generateTangents); });
   addSwitch("merge", flags.merge, "Cook all placed meshes as one, with every copy stored");
   addParsed(app, "--images", "embed|reference|shared",
             "Embed image files, store only their paths and hashes, or write each once for all assets (default: embed)",

@@ -1,8 +1,11 @@
 #include "import/assimp/convert_material.h"
 
+#include <assimp/commonMetaData.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "import/material_maps.h"
 #include "scene/text.h"
 
 namespace vgeo {
@@ -76,6 +79,27 @@ float roughnessOf(const aiMaterial& source) {
   return property(source, AI_MATKEY_ROUGHNESS_FACTOR, fromExponent);
 }
 
+/// Whether Blender wrote the file. It puts roughness where others put gloss, and metalness where they put reflection.
+bool isFromBlender(const aiScene& scene) {
+  aiString generator;
+  return scene.mMetaData != nullptr && scene.mMetaData->Get(AI_METADATA_SOURCE_GENERATOR, generator) &&
+         std::string_view(generator.C_Str()).starts_with("Blender");
+}
+
+/// A map stands in place of its factor.
+void readMetalRoughness(const aiScene& scene, const aiMaterial& source, ImportContext& context, Material& material) {
+  const TextureReader textures(scene, source, context);
+  const bool fromBlender = isFromBlender(scene);
+  const Texture metalness = textures.read({aiTextureType_METALNESS});
+  Texture roughness = textures.read({aiTextureType_DIFFUSE_ROUGHNESS});
+  const bool isShininess = roughness.image == kNone;
+  if (isShininess) roughness = textures.read({aiTextureType_SHININESS});
+  material.metallicRoughnessTexture = packMetalRoughness(metalness, roughness, isShininess && !fromBlender, context);
+  const bool isPacked = material.metallicRoughnessTexture.image != kNone;
+  material.metallic = isPacked && metalness.image != kNone ? 1 : property(source, AI_MATKEY_METALLIC_FACTOR, 0.F);
+  material.roughness = isPacked && roughness.image != kNone ? 1 : roughnessOf(source);
+}
+
 }  // namespace
 
 Material convertMaterial(const aiScene& scene, const aiMaterial& source, ModelFormat format, ImportContext& context) {
@@ -86,10 +110,9 @@ Material convertMaterial(const aiScene& scene, const aiMaterial& source, ModelFo
   material.occlusionTexture = textures.read({aiTextureType_AMBIENT_OCCLUSION});
   material.emissiveTexture = textures.read({aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE});
   material.opacityTexture = textures.read({aiTextureType_OPACITY});
-  for (const aiTextureType type : {aiTextureType_SPECULAR, aiTextureType_SHININESS, aiTextureType_METALNESS,
-                                   aiTextureType_DIFFUSE_ROUGHNESS, aiTextureType_HEIGHT, aiTextureType_DISPLACEMENT}) {
+  for (const aiTextureType type : {aiTextureType_SPECULAR, aiTextureType_HEIGHT, aiTextureType_DISPLACEMENT}) {
     if (source.GetTextureCount(type) == 0) continue;
-    context.log.note("skipped the specular, metalness, roughness and height maps of {}", material.name);
+    context.log.note("skipped the specular and height maps of {}", material.name);
   }
 
   // In these formats a texture stands in place of its colour, where glTF's multiplies it.
@@ -103,8 +126,7 @@ Material convertMaterial(const aiScene& scene, const aiMaterial& source, ModelFo
   const aiColor3D emissive = property(source, AI_MATKEY_COLOR_EMISSIVE, aiColor3D(0));
   material.emissive = {emissive.r, emissive.g, emissive.b};
   if (material.emissiveTexture.image != kNone) material.emissive = {1, 1, 1};
-  material.metallic = property(source, AI_MATKEY_METALLIC_FACTOR, 0.F);
-  material.roughness = roughnessOf(source);
+  readMetalRoughness(scene, source, context, material);
   material.doubleSided = property(source, AI_MATKEY_TWOSIDED, 0) != 0;
 
   // An opacity of 0 comes from exporters that write transparency in its place.

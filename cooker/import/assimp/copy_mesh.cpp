@@ -45,34 +45,6 @@ glm::vec4 packTangent(const glm::vec3& normal, const glm::vec3& tangent, const g
   return {tangent, glm::dot(glm::cross(normal, tangent), bitangent) < 0 ? -1.F : 1.F};
 }
 
-/// For a part without tangents in a mesh that has them: they follow its first UV set.
-void deriveTangents(const aiMesh& part, std::span<glm::vec4> out) {
-  struct Frame {
-    glm::vec3 normal{0}, tangent{0}, bitangent{0};
-  };
-  std::vector<Frame> sums(out.size());
-  for (const aiFace& face : std::span(part.mFaces, part.HasTextureCoords(0) ? part.mNumFaces : 0)) {
-    if (face.mNumIndices != 3) continue;
-    const auto edge = [&](const aiVector3D* values, int corner) {
-      return toGlm(values[face.mIndices[corner]] - values[face.mIndices[0]]);
-    };
-    const glm::vec3 a = edge(part.mVertices, 1);
-    const glm::vec3 b = edge(part.mVertices, 2);
-    const glm::vec2 uvA = edge(part.mTextureCoords[0], 1);
-    const glm::vec2 uvB = edge(part.mTextureCoords[0], 2);
-    const float sign = uvA.x * uvB.y < uvA.y * uvB.x ? -1.F : 1.F;
-    for (const unsigned v : std::span(face.mIndices, 3)) {
-      sums[v].normal += glm::cross(a, b);
-      sums[v].tangent += sign * (a * uvB.y - b * uvA.y);
-      sums[v].bitangent += sign * (b * uvA.x - a * uvB.x);
-    }
-  }
-  for (size_t v = 0; v < out.size(); ++v) {
-    const float length = glm::length(sums[v].tangent);
-    out[v] = packTangent(sums[v].normal, length > 0 ? sums[v].tangent / length : glm::vec3(1, 0, 0), sums[v].bitangent);
-  }
-}
-
 void copyVertices(const aiMesh& part, size_t first, SourceMesh& mesh) {
   const size_t count = part.mNumVertices;
   std::transform(part.mVertices, part.mVertices + count, &mesh.positions[first], toGlm);
@@ -82,8 +54,6 @@ void copyVertices(const aiMesh& part, size_t first, SourceMesh& mesh) {
       mesh.tangents[first + v] =
           packTangent(toGlm(part.mNormals[v]), toGlm(part.mTangents[v]), toGlm(part.mBitangents[v]));
     }
-  } else if (!mesh.tangents.empty()) {
-    deriveTangents(part, std::span(mesh.tangents).subspan(first, count));
   }
   for (unsigned set = 0; set < mesh.uvSets.size(); ++set) {
     if (!part.HasTextureCoords(set)) continue;

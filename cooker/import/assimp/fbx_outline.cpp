@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "scene/input_limits.h"
@@ -13,26 +15,44 @@ namespace {
 
 constexpr std::string_view kBinaryMagic = "Kaydara FBX Binary";
 
-/// The first values of a record, which are all that the checks need.
+/// The first values of a record, which are all that the outline needs.
 struct Record {
   std::string_view key;
+  uint64_t owner = 0;  ///< The id of the object that it lies within, or 0.
   std::vector<FbxId> ids;
   std::vector<std::string_view> texts;
+  std::vector<double> numbers;  ///< Of a property.
 
-  [[nodiscard]] bool isFull() const { return ids.size() + texts.size() >= 3; }
+  [[nodiscard]] bool isProperty() const { return key == "P"; }
+  [[nodiscard]] bool isFull() const { return ids.size() + texts.size() + numbers.size() >= (isProperty() ? 8 : 3); }
+  [[nodiscard]] uint64_t ownerWithin() const { return owner != 0 || ids.empty() ? owner : ids[0].value; }
 };
 
+/// Its texts are a name, two types, flags, and perhaps a value. U is the flag of a user's, and H that of a hidden one.
+void addProperty(const Record& record, FbxOutline& outline) {
+  if (record.owner == 0 || record.texts.size() < 4) return;
+  const std::string_view flags = record.texts[3];
+  if (flags.find('U') == std::string_view::npos || flags.find('H') != std::string_view::npos) return;
+  const std::string_view text = record.texts.size() > 4 ? record.texts[4] : "";
+  outline.userProperties.emplace(record.owner, FbxProperty{record.texts[0], record.texts[1], text, record.numbers});
+}
+
+/// Text files write "Model::name", binary ones "name\0\1Model".
+std::string_view objectName(std::string_view key, std::string_view text) {
+  const std::string prefix = std::string(key) + "::";
+  return text.starts_with(prefix) ? text.substr(prefix.size()) : text.substr(0, text.find('\0'));
+}
+
 void add(const Record& record, FbxOutline& outline) {
+  if (record.isProperty()) addProperty(record, outline);
   if (record.ids.empty()) return;
   const FbxId id = record.ids[0];
   const std::string_view text = record.texts.empty() ? "" : record.texts[0];
-  if (record.key == "Model") {
-    // Text files write "Model::name", binary ones "name\0\1Model".
-    outline.models[id.value] =
-        text.starts_with("Model::") ? text.substr(text.find(':') + 2) : text.substr(0, text.find('\0'));
-  }
-  if (record.key == "Material") outline.materials.insert(id.value);
-  if (record.key == "C" && record.ids.size() >= 2 && text != "PP") outline.members.emplace(record.ids[1].value, id);
+  if (record.key == "Model") outline.models[id.value] = objectName(record.key, text);
+  if (record.key == "Material") outline.materials[id.value] = objectName(record.key, text);
+  if (record.key != "C" || record.ids.size() < 2) return;
+  if (text != "PP") outline.members.emplace(record.ids[1].value, id);
+  if (text == "OO") outline.children.emplace(record.ids[1].value, id.value);
 }
 
 /// `bytes` run to the end of the records within it.
@@ -49,7 +69,7 @@ class BinaryWalk {
     constexpr uint64_t kFirstWideVersion = 7500;
     take(kVersionOffset);
     outline_.offsetBytes = number(4) >= kFirstWideVersion ? 8 : 4;
-    while (at_ < file_.size() && readRecord(1)) {
+    while (at_ < file_.size() && readRecord(1, 0)) {
     }
   }
 
@@ -69,19 +89,19 @@ class BinaryWalk {
   }
 
   /// False for the empty record that ends a list.
-  bool readRecord(uint64_t depth) {
+  bool readRecord(uint64_t depth, uint64_t owner) {
     if (depth > kMaxNesting)
       checkLimit("the record at byte " + std::to_string(at_), depth, kMaxNesting, "levels of nesting");
     const size_t start = at_;
     const uint64_t end = number(outline_.offsetBytes);
     const uint64_t valueCount = number(outline_.offsetBytes);
     take(outline_.offsetBytes);
-    Record record{take(number(1))};
+    Record record{take(number(1)), owner};
     if (end == 0) return false;
     for (uint64_t i = 0; i < valueCount; ++i) readValue(record);
     outline_.binaryRecords.push_back(start);
     add(record, outline_);
-    while (at_ < end && readRecord(depth + 1)) {
+    while (at_ < end && readRecord(depth + 1, record.ownerWithin())) {
     }
     if (at_ != end) fail("a record doesn't end where it says");
     addWhole(record, file_.substr(start, end - start), outline_);
@@ -90,19 +110,30 @@ class BinaryWalk {
 
   void readValue(Record& record) {
     const char type = take(1)[0];
-    if (type == 'L') {
+    if (type == 'L' && !record.isProperty()) {
       const uint64_t id = number(8);
       if (!record.isFull()) record.ids.push_back({id, file_.substr(at_ - 8, 8)});
     } else if (type == 'S' || type == 'R') {
       const std::string_view text = take(number(4));
       if (!record.isFull()) record.texts.push_back(text);
-    } else if (const size_t scalar = std::string_view("CYIFD").find(type); scalar != std::string_view::npos) {
-      take(std::array{1, 2, 4, 4, 8}[scalar]);
+    } else if (const std::optional<double> scalar = readScalar(type)) {
+      if (record.isProperty() && !record.isFull()) record.numbers.push_back(*scalar);
     } else if (const size_t array = std::string_view("bcifld").find(type); array != std::string_view::npos) {
       readArray(std::array{1, 1, 4, 4, 8, 8}[array]);
     } else {
       fail("a value has an unknown type");
     }
+  }
+
+  /// Nothing, and no byte is taken, for a type that is no single number.
+  std::optional<double> readScalar(char type) {
+    if (type == 'C') return static_cast<double>(number(1) % 2);  // Some write true as 'Y', and false as 'T'.
+    if (type == 'Y') return static_cast<int16_t>(number(2));
+    if (type == 'I') return static_cast<int32_t>(number(4));
+    if (type == 'L') return static_cast<double>(static_cast<int64_t>(number(8)));
+    if (type == 'F') return std::bit_cast<float>(static_cast<uint32_t>(number(4)));
+    if (type == 'D') return std::bit_cast<double>(number(8));
+    return std::nullopt;
   }
 
   void readArray(uint64_t elementBytes) {
@@ -124,6 +155,10 @@ void addTextValue(std::string_view word, Record& record) {
   if (word.empty() || record.isFull()) return;
   if (word.size() >= 2 && word.starts_with('"')) {
     record.texts.push_back(word.substr(1, word.size() - 2));
+  } else if (record.isProperty()) {
+    double number = 0;
+    if (std::from_chars(word.data(), word.data() + word.size(), number).ec == std::errc{})
+      record.numbers.push_back(number);
   } else if (uint64_t id = 0; std::from_chars(word.data(), word.data() + word.size(), id).ec == std::errc{}) {
     record.ids.push_back({id, word});
   }
@@ -141,7 +176,7 @@ void walkText(std::string_view file, FbxOutline& outline) {
     if (c == ';') {
       end = file.find_first_of("\r\n", at);
     } else if (c == ':') {
-      add(std::exchange(record, {std::exchange(word, {})}), outline);
+      add(std::exchange(record, {std::exchange(word, {}), open.empty() ? 0 : open.back().ownerWithin()}), outline);
     } else if (c == '{') {
       addTextValue(std::exchange(word, {}), record);
       open.push_back(record);

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +14,14 @@ struct FbxId {
   std::string_view bytes;
 };
 
+/// One that an artist has added to a node or a material.
+struct FbxProperty {
+  std::string_view name;
+  std::string_view type;
+  std::string_view text;
+  std::vector<double> numbers;
+};
+
 /// Its views lie in the file.
 struct FbxOutline {
   struct Geometry {
@@ -23,8 +30,10 @@ struct FbxOutline {
   };
   std::map<uint64_t, std::string> models;  ///< With their names.
   std::map<uint64_t, Geometry> geometries;
-  std::set<uint64_t> materials;
-  std::multimap<uint64_t, FbxId> members;  ///< By their owner, in the file's order. The root is 0.
+  std::map<uint64_t, std::string> materials;   ///< With their names.
+  std::multimap<uint64_t, FbxId> members;      ///< By their owner, in the file's order. The root is 0.
+  std::multimap<uint64_t, uint64_t> children;  ///< The same, without those that serve a property of their owner.
+  std::multimap<uint64_t, FbxProperty> userProperties;  ///< By their owner.
 
   /// Each record of a binary file starts with the offset of its end, in this many bytes. It is 0 for a text file.
   size_t offsetBytes = 0;

@@ -172,24 +172,24 @@ void checkHierarchy(const FbxOutline& outline) {
   }
 }
 
-std::shared_ptr<ByteSource> preflightFbx(std::shared_ptr<ByteSource> file) {
+CheckedModel preflightFbx(std::shared_ptr<ByteSource> file, ImportLog& log) {
   const std::string bytes = readStart(*file, file->size());
   const FbxOutline outline = readFbxOutline(bytes);
   checkHierarchy(outline);
   const std::optional<std::string> separated = separateInstances(bytes, outline);
-  if (!separated) return file;
+  if (!separated) return {std::move(file), findExtras(outline, log)};
   // Records in odd places are copied too, so this is a file that has not been checked.
   checkHierarchy(readFbxOutline(*separated));
-  return makeMemorySource(file->name(), {separated->begin(), separated->end()});
+  return {makeMemorySource(file->name(), {separated->begin(), separated->end()}), findExtras(outline, log)};
 }
 
 }  // namespace
 
-std::shared_ptr<ByteSource> preflight(ModelFormat format, std::shared_ptr<ByteSource> file, ImportLog& log) {
-  if (format == ModelFormat::Fbx) return preflightFbx(std::move(file));
+CheckedModel preflight(ModelFormat format, std::shared_ptr<ByteSource> file, ImportLog& log) {
+  if (format == ModelFormat::Fbx) return preflightFbx(std::move(file), log);
   if (format == ModelFormat::Ply) preflightPly(readStart(*file, file->size()), log);
   if (format == ModelFormat::Stl) preflightStl(*file);
-  return file;
+  return {std::move(file)};
 }
 
 }  // namespace vgeo

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <glm/gtc/type_ptr.hpp>
+#include <utility>
 
 #include "import/assimp/convert_material.h"
 #include "import/assimp/copy_mesh.h"
@@ -75,6 +76,15 @@ Hierarchy readHierarchy(const aiScene& scene, double unitMetres) {
   return hierarchy;
 }
 
+void addExtras(std::span<const std::string> extras, std::span<ImportedNode> nodes, ImportLog& log) {
+  if (extras.empty()) return;
+  if (extras.size() != nodes.size()) {
+    log.warn("some nodes could not be read, so the user properties of all are left out; export the file again");
+    return;
+  }
+  for (size_t i = 0; i < nodes.size(); ++i) nodes[i].extras = extras[i];
+}
+
 /// The only file that Assimp may ask for, beside the model, is an OBJ's material library.
 std::shared_ptr<ByteSource> openMaterialLibrary(std::string name, ImportContext& context) {
   if (name.find(kModelStem) != std::string::npos) return nullptr;  // Its guess after a failure.
@@ -130,13 +140,15 @@ const char* extensionOf(ModelFormat format) {
 }  // namespace
 
 ReadScene readScene(ModelFormat format, ImportContext& context) {
-  const std::unique_ptr<aiScene> loaded = loadScene(
-      preflight(format, context.files.model(), context.log), extensionOf(format), [&](const std::string& name) {
+  CheckedModel model = preflight(format, context.files.model(), context.log);
+  const std::unique_ptr<aiScene> loaded =
+      loadScene(std::exchange(model.file, nullptr), extensionOf(format), [&](const std::string& name) {
         return format == ModelFormat::Obj ? openMaterialLibrary(name, context) : nullptr;
       });
   ReadScene result{.unitMetres = unitMetresOf(*loaded, format)};
   SourceScene& scene = result.scene;
-  const Hierarchy hierarchy = readHierarchy(*loaded, result.unitMetres);
+  Hierarchy hierarchy = readHierarchy(*loaded, result.unitMetres);
+  addExtras(model.extras.nodes, hierarchy.nodes, context.log);
   NodeSelection selection = selectNodes(hierarchy.nodes, context.settings, context.log);
   scene.placements = std::move(selection.placements);
   scene.nodes = std::move(selection.nodes);
@@ -147,8 +159,10 @@ ReadScene readScene(ModelFormat format, ImportContext& context) {
     for (const unsigned index : hierarchy.meshParts[selected]) {
       const aiMesh* part = loaded->mMeshes[index];
       const auto [known, isNew] = materialIndices.try_emplace(part->mMaterialIndex, scene.materials.size());
-      if (isNew)
+      if (isNew) {
         scene.materials.push_back(convertMaterial(*loaded, *loaded->mMaterials[known->first], format, context));
+        scene.materials.back().extras = model.extras.materials[scene.materials.back().name];
+      }
       parts.push_back({part, known->second});
     }
     SourceMesh& mesh = scene.meshes.emplace_back(nameOf(parts.front().mesh->mName));

@@ -21,6 +21,7 @@ foliage = "off"
 join-plants = false
 merge = true
 assemble = false
+generate-tangents = false
 separate-nodes = "Door*"
 images = "reference"
 include-nodes = "Baum*"
@@ -57,7 +58,8 @@ void expectEveryKey(std::string_view text) {
       .excludeNodes = {"UCX_*", "Größe"},
       .materials = {{"leaf*", "../maps/leaf mask.png", AlphaMode::Mask, 0.25F, true, VertexColours::Tint}},
       .assemble = false,
-      .separateNodes = {"Door*"}};
+      .separateNodes = {"Door*"},
+      .generateTangents = false};
   EXPECT_EQ(settings.cook, expected);
   EXPECT_EQ(settings.budgets, (Budgets{2'000'000, 4096, 1000}));
 }
@@ -142,6 +144,7 @@ TEST(Settings, DescribesEachChangeDifferently) {
                                       {.joinPlants = false},
                                       {.merge = true},
                                       {.assemble = false},
+                                      {.generateTangents = false},
                                       {.separateNodes = {"ab"}},
                                       {.embedImages = false},
                                       {.includeNodes = {"ab"}},

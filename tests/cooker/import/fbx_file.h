@@ -126,7 +126,9 @@ inline std::string paintedBinaryFbx(uint32_t version) {
                                    paint,
                                    {"Layer", {'I' + raw(0)}, {layer}}}));
   for (int node = 10; node < 14; ++node) {
-    objects.within.push_back(object("Model", node, {"abcd"[node - 10]}, {{"Version", {'I' + raw(232)}}}));
+    const BinaryRecord rank{"P", {text("rank"), text("int"), text("Integer"), text("U"), 'I' + raw(-node)}};
+    objects.within.push_back(
+        object("Model", node, {"abcd"[node - 10]}, {{"Version", {'I' + raw(232)}}, {"Properties70", {}, {rank}}}));
     for (const auto& [member, owner] : {std::pair(node, 0), {1, node}, {node == 13 ? 21 : node + 10, node}})
       connections.within.push_back({"C", {text("OO"), id(member), id(owner)}});
   }

@@ -180,7 +180,7 @@ TEST_F(Gltf, PrimitivesBecomeOneMeshWithEveryAttribute) {
   EXPECT_THAT(namesOf(imported.scene.materials), ElementsAre("brick", "default"));
   EXPECT_THAT(mesh.materials, ElementsAre(1, 1, 0, 0));
   EXPECT_EQ(atCorners(mesh, mesh.tangents)[0], vec4(0, 1, 0, -1));
-  EXPECT_EQ(atCorners(mesh, mesh.tangents)[6], vec4(1, 0, 0, 1)) << "derived from the UVs";
+  EXPECT_EQ(atCorners(mesh, mesh.tangents)[6], vec4(0)) << "left for the cooker to generate";
   EXPECT_EQ(atCorners(mesh, mesh.normals)[6], vec3(0)) << "left for the cooker to generate";
   EXPECT_EQ(atCorners(mesh, mesh.colourSets.at(0))[0], vec4(1));
   EXPECT_EQ(atCorners(mesh, mesh.colourSets.at(1))[0], vec4(4)) << "wind data is not clamped";

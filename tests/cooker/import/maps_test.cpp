@@ -2,6 +2,7 @@
 #include "cooker/import/import_fixture.h"
 #include "image/bitmap.h"
 #include "import/material_maps.h"
+#include "import/packed_uvs.h"
 
 namespace vgeo::test {
 namespace {
@@ -20,6 +21,32 @@ class PackMaps : public Import {
 
   ImportContext context{folder.write("model.obj", "unread"), settings};
 };
+
+/// Two meshes that share the first material. The second also has the second.
+SourceScene tiledScene(float firstReach, float secondReach) {
+  const auto tiled = [](float scale) {
+    return Material{.baseColourTexture = {.image = 0, .uvTransform = {scale, 0, 0.25F, 0, scale, 0.5F}}};
+  };
+  return {.meshes = {{.uvSets = {{{firstReach, 0}}}, .materials = {0}},
+                     {.uvSets = {{{0, secondReach}}}, .materials = {0, 1}}},
+          .materials = {tiled(100), tiled(1)}};
+}
+
+TEST(PackedUvs, FillTheirRangeAndEveryTextureStillMeetsTheSameTexel) {
+  SourceScene scene = tiledScene(0.01F, 0.06F);
+  spreadPackedUvs(scene);
+  EXPECT_EQ(scene.meshes[0].uvSets[0][0].x, 0.16F);
+  EXPECT_EQ(scene.meshes[1].uvSets[0][0].y, 0.96F);
+  EXPECT_THAT(scene.materials[0].baseColourTexture.uvTransform, ElementsAre(6.25, 0, 0.25, 0, 6.25, 0.5));
+  EXPECT_THAT(scene.materials[1].baseColourTexture.uvTransform, ElementsAre(0.0625, 0, 0.25, 0, 0.0625, 0.5));
+}
+
+TEST(PackedUvs, AnArtistsTilingStaysAsItIs) {
+  SourceScene scene = tiledScene(0.01F, 0.4F);
+  spreadPackedUvs(scene);
+  EXPECT_EQ(scene.meshes[0].uvSets[0][0].x, 0.01F);
+  EXPECT_EQ(scene.materials, tiledScene(0, 0).materials);
+}
 
 TEST_F(PackMaps, TheSmallerMapIsStretchedAndGlossIsInverted) {
   EXPECT_EQ(texelsOf(packMetalRoughness(grey({0, 200}), grey({10, 20, 30, 40}), true, context)),

@@ -1,6 +1,7 @@
 // FBX, OBJ, PLY and STL as artists and scanners deliver them.
 #include "cooker/import/fbx_file.h"
 #include "cooker/import/import_fixture.h"
+#include "image/bitmap.h"
 
 namespace vgeo::test {
 namespace {
@@ -115,7 +116,60 @@ TEST_F(Fbx, InstancesKeepTheirOwnMaterials) {
   EXPECT_THAT(paintOf(read("new.fbx", paintedBinaryFbx(7500)).scene), expected);
 }
 
+TEST_F(Fbx, UserPropertiesBecomeExtrasOfTheirOwnNodeOrMaterial) {
+  file.addNode(12, "crate", 0, true, R"(P: "RotationPivot", "Vector3D", "Vector", "",1,2,3
+    P: "mass", "Number", "", "A+U",-2.5,-10,10
+    P: "MaxHandle", "int", "Integer", "UH",7
+    P: "burns", "Bool", "", "A+U",1)");
+  file.addNode(10, "crate", 0, false, R"(P: "note", "KString", "", "U", "a: {b}, c")");
+  file.addNode(11, "socket", 12, false, R"(P: "aim", "Vector", "", "A+U",0,1,0.5)");
+  file.addMaterial(20, "pine", 12, R"(P: "sound", "Enum", "", "A+U",1, "tin~wood")");
+  const SourceScene scene = readFbx().scene;
+  ASSERT_EQ(scene.nodes.size(), 3);
+  EXPECT_EQ(scene.nodes[0].extras, R"({"mass":-2.5,"burns":true})");
+  EXPECT_EQ(scene.nodes[1].extras, R"({"aim":[0,1,0.5]})");
+  EXPECT_EQ(scene.nodes[1].parent, 0);
+  EXPECT_EQ(scene.nodes[2].extras, R"({"note":"a: {b}, c"})");
+  EXPECT_EQ(scene.materials.at(0).extras, R"({"sound":1})");
+}
+
+TEST_F(Fbx, UserPropertiesAreReadFromABinaryFile) {
+  const SourceScene scene = read("model.fbx", paintedBinaryFbx(7400)).scene;
+  ASSERT_EQ(scene.nodes.size(), 4);
+  EXPECT_EQ(scene.nodes[3].extras, R"({"rank":-13})");
+}
+
+TEST_F(Fbx, AShininessMapIsGlossUnlessBlenderWroteIt) {
+  folder.write("art/finish.png", pngOf(10));
+  file.addNode(10, "wedge");
+  file.addMaterial(20, "steel", 10);
+  file.addTexture(30, "finish.png", 20, "ShininessExponent");
+  const auto roughnessOf = [&](const std::string& creator) {
+    std::string text = file.text();
+    text.insert(text.find("FBXVersion"), "Creator: \"" + creator + "\"\n");
+    const SourceScene scene = read("art/model.fbx", text).scene;
+    EXPECT_EQ(scene.materials[0].roughness, 1);
+    return decodeImage(scene.images.at(scene.materials[0].metallicRoughnessTexture.image).bytes)->rgba[1];
+  };
+  const int rough = roughnessOf("Blender (stable FBX IO) - 4.2.0");
+  EXPECT_EQ(roughnessOf("FBX SDK/FBX Plugins version 2020.3"), 255 - rough);
+  EXPECT_LT(rough, 128);
+}
+
 using Obj = Import;
+
+TEST_F(Obj, MetalnessAndRoughnessMapsBecomeOneTexture) {
+  folder.write("metal.png", encodePng({1, 1, false, {200, 200, 200, 255}}));
+  folder.write("rough.png", encodePng({1, 1, false, {30, 30, 30, 255}}));
+  folder.write("a.mtl", "newmtl steel\nPm 0\nPr 0.5\nmap_Pm metal.png\nmap_Pr rough.png\n");
+  const SourceScene scene =
+      read("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nvt 0 0\nusemtl steel\nf 1/1 2/1 3/1\n").scene;
+  const Material& steel = scene.materials.at(0);
+  EXPECT_EQ(std::pair(steel.metallic, steel.roughness), std::pair(1.F, 1.F));
+  ASSERT_EQ(scene.images.size(), 1);
+  EXPECT_THAT(decodeImage(scene.images.at(steel.metallicRoughnessTexture.image).bytes)->rgba,
+              ElementsAre(255, 30, 200, 255));
+}
 
 TEST_F(Obj, MaterialsAndPolygonsAreReadFromAWindowsFile) {
   folder.write("my leaf.png", pngOf(1));

@@ -152,6 +152,10 @@ constexpr auto kBreakages = std::to_array<Breakage>({
     {"UV set, wrapping or transform", [](SceneData& s) { s.materials[1].baseColourTexture.wrapV = Wrap{3}; }},
     {"UV set, wrapping or transform", [](SceneData& s) { s.materials[1].baseColourTexture.uvTransform[2] = NAN; }},
     {"placement 1 (\"far\"): it names a mesh", [](SceneData& s) { s.placements[1].mesh = 1; }},
+    {"it names a node that the scene lacks", [](SceneData& s) { s.placements[0].node = 0; }},
+    {"its parent must come before it", [](SceneData& s) { s.nodes = {{.parent = 0}}; }},
+    {"node 0 (\"spawn\"): its extras are not JSON", [](SceneData& s) { s.nodes = {{.name = "spawn", .extras = "{"}}; }},
+    {"its extras are not JSON", [](SceneData& s) { s.materials[0].extras = "wood"; }},
     {"its transform is NaN", [](SceneData& s) { s.placements[0].transform.rows[2][3] = INFINITY; }},
 });
 
