@@ -1,6 +1,10 @@
 add_subdirectory(generator)
 if(VGEO_VULKAN)
-  add_subdirectory(embed)
-  vgeo_compile_options(vgeo_embed)
-  set_target_properties(vgeo_embed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  foreach(host embed game)
+    add_subdirectory(${host})
+    vgeo_compile_options(vgeo_${host})
+    set_target_properties(vgeo_${host} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  endforeach()
+  # Its tests run in the release build alone.
+  set_target_properties(vgeo_game PROPERTIES EXCLUDE_FROM_ALL ${VGEO_SANITIZE})
 endif()

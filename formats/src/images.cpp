@@ -36,8 +36,8 @@ Result<std::vector<uint8_t>> readImage(const AssetReader& reader, uint32_t image
 
   const bool isShared = !entry.sharedFile.empty();
   const fs::path start = folder.empty() ? fs::path(assetName).parent_path() : folder;
-  const fs::path file = isShared ? findSharedFile(start, entry.sharedFile)
-                                 : start / std::u8string(entry.path.begin(), entry.path.end());
+  const fs::path file =
+      isShared ? findSharedFile(start, entry.sharedFile) : start / std::u8string(entry.path.begin(), entry.path.end());
   if (file.empty()) {
     return Error{ErrorCode::Io, "the shared file " + entry.sharedFile + " is neither in \"" +
                                     (start.empty() ? "." : start.string()) + "\" nor in a folder \"" +

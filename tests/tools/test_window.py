@@ -1,4 +1,4 @@
-"""vgview's window on a private X server, driven by mouse and keys and judged by what the screen shows."""
+"""vgview's and the game's windows on a private X server, driven by mouse and keys and judged by what they show."""
 
 import json
 import os
@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from harness import BIN, Start, run, wait_until
 from pictures import cook_sample
+from town import VALIDATION, cook_town
 
 pytestmark = pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
 
@@ -114,3 +115,27 @@ def test_an_empty_window_closes_after_its_frames(screen: Screen) -> None:
         run(BIN / "vgview", "--frames", 3, "--size", "320x200", "--json", "--validate", env=screen.env).stdout
     )
     assert (facts["frames"], facts["drawn_triangles"]) == (3, 0)
+
+
+def test_the_game_picks_survives_a_bad_cook_and_reloads(start: Start, screen: Screen, tmp_path: Path) -> None:
+    level = cook_town(tmp_path)
+    out, log = tmp_path / "out", tmp_path / "log"
+    with out.open("w") as lines, log.open("w") as errors:
+        env = screen.env | VALIDATION
+        game = start(BIN / "vgeo_game", level, "--size", "160x96", env=env, stdout=lines, stderr=errors)
+    wait_until(lambda: len(set(screen.cells(0, WIDTH).values())) > 100)
+    screen.act("search --name game windowfocus mousemove --window %1 80 90 click 1")
+    wait_until(lambda: "Picked" in out.read_text())
+
+    level.replace(tmp_path / "good")
+    level.write_text("half a cook")
+    screen.act("key r")
+    wait_until(lambda: "the level stays as it was" in log.read_text())
+    (tmp_path / "good").replace(level)
+    screen.act("click 1")  # A frame passes with the key up.
+    wait_until(lambda: out.read_text().count("Picked") == 2)
+    screen.act("key r")
+    wait_until(lambda: "Reloaded" in out.read_text())
+    screen.act("key Escape")
+    assert game.wait(timeout=60) == 0, log.read_text()
+    assert out.read_text() == "Picked paving\nPicked paving\nReloaded the level\n"

@@ -68,7 +68,8 @@ endfunction()
 
 vgeo_install_part(vgeoCut TARGETS vgeo_formats vgeo_cut vgeo_streaming HEADERS formats runtime/cut runtime/streaming)
 if(VGEO_VULKAN)
-  vgeo_install_part(vgeoRuntime TARGETS vgeo_runtime vgeo_shaders HEADERS runtime/vulkan shaders)
+  vgeo_install_part(vgeoRuntime TARGETS vgeo_runtime vgeo_shaders vgeo_shading
+                    HEADERS runtime/shading runtime/vulkan shaders)
 endif()
 if(VGEO_COOKER)
   set(programs vgsamples)
@@ -92,7 +93,8 @@ install(FILES ${PROJECT_BINARY_DIR}/vgeoConfig.cmake ${PROJECT_BINARY_DIR}/vgeoC
               ${CMAKE_CURRENT_LIST_DIR}/VgeoCook.cmake DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
-install(DIRECTORY samples/embed samples/pipeline DESTINATION ${CMAKE_INSTALL_DOCDIR}/samples USE_SOURCE_PERMISSIONS)
+install(DIRECTORY samples/embed samples/game samples/pipeline DESTINATION ${CMAKE_INSTALL_DOCDIR}/samples
+        USE_SOURCE_PERMISSIONS)
 
 if(PROJECT_IS_TOP_LEVEL)
   string(TOLOWER vgeo-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR} CPACK_PACKAGE_FILE_NAME)

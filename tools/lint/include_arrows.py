@@ -10,6 +10,7 @@ BENEATH = {
     "runtime/cut": ["formats"],
     "runtime/streaming": ["runtime/cut"],
     "runtime/vulkan": ["runtime/streaming", "shaders"],
+    "runtime/shading": ["runtime/vulkan"],
     "cooker/include": ["runtime/cut"],
     "cooker/scene": ["cooker/include"],
     "cooker/image": ["cooker/scene"],
@@ -24,7 +25,7 @@ BENEATH = {
     "cooker/pipeline": ["cooker/assemble", "cooker/import", "cooker/pack"],
     "cooker/inspect": ["cooker/pipeline"],
     "cooker/batch": ["cooker/inspect"],
-    "samples": ["cooker/batch", "runtime/vulkan"],
+    "samples": ["cooker/batch", "runtime/shading"],
     "tools": ["samples"],
     "tests": ["tools"],
 }

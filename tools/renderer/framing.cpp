@@ -19,43 +19,9 @@ glm::dvec3 cornerOf(const Bounds& bounds, uint32_t corner) {
 /// Something to fit to, even if nothing is placed.
 double radiusOf(const Bounds& bounds) { return bounds.diagonal() > 0 ? bounds.diagonal() / 2 : 1; }
 
-// Casters this many times a shadow's radius toward the sun still count, which allows for a low one.
-constexpr double kCasterReach = 3;
 // The sphere around the ground that a range of shadows covers, in shares of the range.
 constexpr double kRadiusPerRange = 0.6;
 constexpr double kAheadPerRange = 0.45;
-
-struct ShadedSphere {
-  glm::dvec3 centre;
-  double radius;
-  double reach;  ///< Of the casters, from the centre toward the sun.
-  bool moves;
-};
-
-LookAt lookFromSun(ShadedSphere sphere, const Float3& towardSun, uint32_t sidePx) {
-  const glm::dvec3 sun = glm::normalize(glm::dvec3(towardSun[0], towardSun[1], towardSun[2]));
-  const glm::dvec3 up = std::abs(sun.y) < 0.99 ? glm::dvec3(0, 1, 0) : glm::dvec3(0, 0, -1);
-  // The view moves by whole texels, so that shadows' edges don't crawl.
-  if (sphere.moves) {
-    const glm::dvec3 across = glm::normalize(glm::cross(up, sun));
-    for (const glm::dvec3& axis : {across, glm::cross(sun, across)}) {
-      sphere.centre -= axis * std::fmod(glm::dot(sphere.centre, axis), 2 * sphere.radius / sidePx);
-    }
-  }
-  return {.eye = toArray(sphere.centre + sun * sphere.reach),
-          .target = toArray(sphere.centre),
-          .up = toArray(up),
-          .widthPx = sidePx,
-          .heightPx = sidePx,
-          .orthographicHeightMetres = static_cast<float>(2 * sphere.radius),
-          .nearMetres = 0,
-          .farMetres = static_cast<float>(sphere.reach + sphere.radius * 1.01)};
-}
-
-glm::dvec3 rowOf(const Camera& camera, size_t row) {
-  const auto& m = camera.clipFromRelative;
-  return {m[row], m[4 + row], m[8 + row]};
-}
 
 }  // namespace
 
@@ -135,39 +101,10 @@ LookAt frameBounds(const Bounds& bounds, uint32_t widthPx, uint32_t heightPx) {
           .nearMetres = static_cast<float>(std::min(radiusOf(bounds) * kNearShare, kFarthestNearMetres))};
 }
 
-LookAt frameShadow(const Bounds& world, const Camera& viewer, const Float3& towardSun, double rangeMetres,
-                   uint32_t sidePx) {
-  if (rangeMetres <= 0 || rangeMetres >= radiusOf(world)) {
-    return lookFromSun({toVector(world.centre()), radiusOf(world), radiusOf(world) * 1.01, false}, towardSun, sidePx);
-  }
-  const double radius = rangeMetres * kRadiusPerRange;
+ShadedSphere frameShadow(const Bounds& world, const Camera& viewer, double rangeMetres) {
+  if (rangeMetres <= 0 || rangeMetres >= radiusOf(world)) return {world.centre(), radiusOf(world)};
   const glm::dvec3 centre = toVector(viewer.eye) + toVector(forwardOf(viewer)) * (rangeMetres * kAheadPerRange);
-  return lookFromSun({centre, radius, radius * kCasterReach, true}, towardSun, sidePx);
-}
-
-LookAt frameCascade(const Camera& viewer, const Float3& towardSun, double nearMetres, double farMetres,
-                    double rangeMetres, uint32_t sidePx) {
-  const double cornerSlope =
-      glm::length(rowOf(viewer, 3)) * std::hypot(1 / glm::length(rowOf(viewer, 0)), 1 / glm::length(rowOf(viewer, 1)));
-  // As far from the near corners as from the far ones, unless that is beyond the slice.
-  const double ahead = std::min((nearMetres + farMetres) / 2 * (1 + cornerSlope * cornerSlope), farMetres);
-  const double radius = std::hypot(farMetres - ahead, farMetres * cornerSlope);
-  const glm::dvec3 centre = toVector(viewer.eye) + toVector(forwardOf(viewer)) * ahead;
-  return lookFromSun({centre, radius, std::max(radius, rangeMetres * kRadiusPerRange * kCasterReach), true}, towardSun,
-                     sidePx);
-}
-
-Camera sliceOf(Camera camera, double nearMetres, double farMetres) {
-  // Reversed depth is (near / w - near / far) / (1 - near / far).
-  const double nearOverFar = nearMetres / farMetres;
-  const double wPerMetre = glm::length(rowOf(camera, 3));
-  auto& m = camera.clipFromRelative;
-  for (size_t column = 0; column < 4; ++column) {
-    const double constant = column == 3 ? nearMetres * wPerMetre : 0;
-    m[4 * column + 2] = static_cast<float>((constant - nearOverFar * m[4 * column + 3]) / (1 - nearOverFar));
-  }
-  camera.reversedDepth = true;
-  return camera;
+  return {toArray(centre), rangeMetres * kRadiusPerRange};
 }
 
 }  // namespace vgeo

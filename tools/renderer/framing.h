@@ -1,7 +1,7 @@
 // Bounds, and the cameras that are fitted to them.
 #pragma once
 
-#include <vgeo/camera.h>
+#include <vgeo/cascades.h>
 
 namespace vgeo {
 
@@ -25,15 +25,7 @@ Transform translation(const Double3& offset);
 /// size. Change its eye and target at will, then call makeCamera.
 LookAt frameBounds(const Bounds& bounds, uint32_t widthPx, uint32_t heightPx);
 
-/// The sun's view of all that can shade what lies within `rangeMetres` ahead of `viewer`; with 0, of all `world`.
-LookAt frameShadow(const Bounds& world, const Camera& viewer, const Float3& towardSun, double rangeMetres,
-                   uint32_t sidePx);
-
-/// The sun's view of all that can shade a slice of a perspective `viewer`, which ends `farMetres` along its view.
-LookAt frameCascade(const Camera& viewer, const Float3& towardSun, double nearMetres, double farMetres,
-                    double rangeMetres, uint32_t sidePx);
-
-/// A perspective camera with other near and far planes. The far one may be infinite.
-Camera sliceOf(Camera camera, double nearMetres, double farMetres);
+/// What lies within `rangeMetres` ahead of `viewer`; with 0, all `world`.
+ShadedSphere frameShadow(const Bounds& world, const Camera& viewer, double rangeMetres);
 
 }  // namespace vgeo

@@ -1,26 +1,9 @@
 #include "renderer/shadows.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace vgeo {
 namespace {
-
-/// `receivers` is the camera that sees all that the view must shade.
-Selection selectionOf(const FrameSettings& settings, const LookAt& sun, const Camera& receivers) {
-  const Selection& main = settings.selection;
-  Selection selection{.camera = makeCamera(sun),
-                      .thresholdPx = main.thresholdPx * settings.shadowThresholdFactor,
-                      .blend = 1,
-                      .mask = main.mask,
-                      .minInstancePx = main.minInstancePx * settings.shadowThresholdFactor,
-                      .levelCamera = receivers,
-                      .twoPhases = main.twoPhases};
-  const Double3 along = forwardOf(selection.camera);
-  selection.sweep.emplace();
-  for (size_t i = 0; i < 3; ++i) (*selection.sweep)[i] = static_cast<float>(along[i] * sun.farMetres);
-  return selection;
-}
 
 ShaderCascade describe(const Camera& viewer, const Camera& sun) {
   ShaderCascade cascade{.texelMetres = 1 / cutCameraOf(sun).projScale};
@@ -48,25 +31,22 @@ std::vector<Selection> planShadows(const FrameSettings& settings, const Bounds& 
   frame.shadowErrorPerMetre = levels.orthographic ? 0 : errorPerMetre;
   frame.shadows = settings.path == Path::Compute ? SHADOWS_FROM_VIEW : SHADOWS_FROM_IMAGE;
 
-  // The last cascade is the view that a single one would have. Each before it ends at a third of the next one's end.
-  constexpr double kEndRatio = 3;
-  const double range = settings.shadowRangeMetres > 0 ? settings.shadowRangeMetres : world.diagonal();
-  std::vector<Selection> selections;
-  double start = levels.nearMetres;
+  Selection main = settings.selection;
+  main.camera = settings.frozenCamera.value_or(viewer);
+  // The last cascade is the view that a single one would have.
+  const ShadedSphere last = frameShadow(world, viewer, settings.shadowRangeMetres);
+  const double range = settings.shadowRangeMetres > 0 ? settings.shadowRangeMetres : 2 * last.radiusMetres;
+  std::vector<Selection> selections = check(fitCascades(main, {.towardSun = settings.towardSun,
+                                                               .count = frame.cascadeCount,
+                                                               .rangeMetres = range,
+                                                               .sidePx = SHADOW_SIDE,
+                                                               .thresholdFactor = settings.shadowThresholdFactor,
+                                                               .lastSphere = last}));
   for (uint32_t index = 0; index < frame.cascadeCount; ++index) {
-    const uint32_t after = frame.cascadeCount - 1 - index;
-    const double end =
-        after == 0 ? std::numeric_limits<double>::infinity() : std::max(range / std::pow(kEndRatio, after), 2 * start);
-    const LookAt sun = after == 0
-                           ? frameShadow(world, viewer, settings.towardSun, settings.shadowRangeMetres, SHADOW_SIDE)
-                           : frameCascade(viewer, settings.towardSun, start, end, range, SHADOW_SIDE);
-    const Camera receivers =
-        frame.cascadeCount == 1 ? settings.frozenCamera.value_or(viewer) : sliceOf(viewer, start, end);
     ShaderCascade& cascade = frame.cascades[index];
-    cascade = describe(viewer, selections.emplace_back(selectionOf(settings, sun, receivers)).camera);
-    cascade.startMetres = static_cast<float>(start);
+    cascade = describe(viewer, selections[index].camera);
+    cascade.startMetres = cutCameraOf(selections[index].levelCamera.value_or(viewer)).nearMetres;
     if (levels.orthographic) cascade.texelMetres += errorPerMetre;
-    start = end;
   }
   return selections;
 }

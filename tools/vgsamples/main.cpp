@@ -27,6 +27,7 @@ struct Request {
   std::vector<std::string> names;
   std::optional<uint32_t> count;
   bool landscape = false;
+  bool town = false;
   uint32_t seed = 1;
   std::optional<uint64_t> triangles;
   std::optional<uint32_t> textureSide;
@@ -50,6 +51,8 @@ void describe(CLI::App& app, Request& request) {
   app.add_flag("--landscape", request.landscape,
                "Write the models of a valley with towns and forests, and landscape.layout for vgview --layout")
       ->excludes("--sample", "--count");
+  app.add_flag("--town", request.town, "Write town.glb, a level with a node tree and extras for the sample game")
+      ->excludes("--sample", "--count", "--landscape");
   app.set_version_flag("--version", "vgsamples " VGEO_VERSION);
   app.footer(
       "Examples:\n  vgsamples models\n  vgsamples big --sample rock --triangles 20000000\n"
@@ -86,6 +89,15 @@ void writeLandscape(const Request& request) {
             << " copies to " << request.folder.string() << '\n';
 }
 
+void writeTown(const Request& request) {
+  const vgeo::SourceScene town =
+      vgeo::samples::makeTown({.seed = request.seed,
+                               .triangles = request.triangles.value_or(0),
+                               .textureSide = request.textureSide.value_or(kSingleDefaults.textureSide)});
+  write(request.folder / "town.glb", vgeo::writeGlb(town, vgeo::GlbNodes::Tree));
+  std::cerr << "Wrote a town of " << town.placements.size() << " placements to " << request.folder.string() << '\n';
+}
+
 void writeSamples(const Request& request) {
   const std::vector<Sample> samples = chosenSamples(request);
   const vgeo::samples::Options defaults = request.count ? kManyDefaults : kSingleDefaults;
@@ -111,6 +123,8 @@ int main(int argc, char** argv) {
     app.parse(argc, argv);
     if (request.landscape) {
       writeLandscape(request);
+    } else if (request.town) {
+      writeTown(request);
     } else {
       writeSamples(request);
     }

@@ -1,7 +1,7 @@
 // A round garden: a path between potted palms, a pond, boulders, long grass, and trees behind. It faces +Z.
 #include <cmath>
 
-#include "modelling.h"
+#include "kit.h"
 
 namespace vgeo::samples {
 namespace {
@@ -114,22 +114,9 @@ class Garden {
 
   /// Takes over a sample's mesh, materials and images, with names made unique. Returns the mesh's index.
   uint32_t adopt(SourceScene sample) {
-    const auto index = static_cast<uint32_t>(scene_.meshes.size());
-    SourceMesh& mesh = scene_.meshes.emplace_back(std::move(sample.meshes[0]));
-    mesh.name += std::to_string(index);
-    for (uint32_t& material : mesh.materials) material += scene_.materials.size();
-    for (Material& material : sample.materials) {
-      material.name = mesh.name + "_" + material.name;
-      for (const auto slot : kTextureSlots) {
-        if ((material.*slot).image != kNone) (material.*slot).image += scene_.images.size();
-      }
-      scene_.materials.push_back(std::move(material));
-    }
-    for (SourceImage& image : sample.images) {
-      image.path = mesh.name + "_" + image.path;
-      scene_.images.push_back(std::move(image));
-    }
-    return index;
+    const std::string name = sample.meshes[0].name + std::to_string(scene_.meshes.size());
+    sample.meshes[0].name = name;
+    return adoptSample(scene_, name, std::move(sample))[0].mesh;
   }
 
   /// On the ground, turned at random.

@@ -44,6 +44,26 @@ void placePart(SourceScene& scene, uint32_t mesh, const Frame& frame) {
       {scene.meshes[mesh].name + "_" + std::to_string(scene.placements.size()), mesh, transform});
 }
 
+std::vector<Placement> adoptSample(SourceScene& scene, const std::string& name, SourceScene sample) {
+  for (Placement& placement : sample.placements) placement.mesh += scene.meshes.size();
+  for (SourceMesh& mesh : sample.meshes) {
+    for (uint32_t& material : mesh.materials) material += scene.materials.size();
+    scene.meshes.push_back(std::move(mesh));
+  }
+  for (Material& material : sample.materials) {
+    material.name = name + "_" + material.name;
+    for (const auto slot : kTextureSlots) {
+      if ((material.*slot).image != kNone) (material.*slot).image += scene.images.size();
+    }
+    scene.materials.push_back(std::move(material));
+  }
+  for (SourceImage& image : sample.images) {
+    image.path = name + "_" + image.path;
+    scene.images.push_back(std::move(image));
+  }
+  return std::move(sample.placements);
+}
+
 void addHexahedron(SourceMesh& mesh, const std::array<glm::vec3, 8>& corners, uint32_t material) {
   forEachFace([&](int axis, int side, int u, int v) {
     const auto first = static_cast<uint32_t>(mesh.positions.size());

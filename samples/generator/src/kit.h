@@ -25,6 +25,10 @@ uint32_t addPart(SourceScene& scene, std::string name, SourceMesh mesh);
 /// The placement is named after the mesh, with a number.
 void placePart(SourceScene& scene, uint32_t mesh, const Frame& frame);
 
+/// Moves a sample's meshes, materials and images into the scene, the last two with `name` before their own names.
+/// Returns its placements, which name the scene's meshes and are not yet in it.
+std::vector<Placement> adoptSample(SourceScene& scene, const std::string& name, SourceScene sample);
+
 /// Twelve triangles with hard edges. The corners are in the order of their bits: X is 1, Y is 2 and Z is 4.
 void addHexahedron(SourceMesh& mesh, const std::array<glm::vec3, 8>& corners, uint32_t material);
 void addBox(SourceMesh& mesh, glm::vec3 low, glm::vec3 high, uint32_t material);

@@ -49,6 +49,11 @@ SourceScene makeOak(const Options& options = {});
 /// A conifer about 12 m high: a trunk with its boughs, and placed twigs of opaque needles.
 SourceScene makeFir(const Options& options = {});
 
+/// A level for a game: houses, trees and rocks around a cobbled square. Its nodes hold an empty `spawn`, whose -Z is
+/// where a player looks, and for each door a `hinge` with the extra `swing_degrees`. Leaves have the extra
+/// `sway_metres`. `triangles` is that of each house, tree and rock.
+SourceScene makeTown(const Options& options = {});
+
 struct Sample {
   std::string_view name;
   SourceScene (*make)(const Options&);

@@ -28,6 +28,11 @@ void vgeoAtomicMax(uint2 address, uint word, uint value) { InterlockedMax(memory
 #include <vgeo/mesh.glsl>
 #include <vgeo/raster.glsl>
 
+#define VGEO_SAMPLE_TEXTURE(index, uv) float4(uv.value + uv.dx, uv.dy * float(index))
+#define VGEO_TEXTURE_SIZE(index) float2(index, index)
+#include <vgeo/shadow.glsl>
+#include <vgeo/surface.glsl>
+
 [[vk::push_constant]] cbuffer Push { uint4 job; };
 
 struct Varyings {
@@ -58,6 +63,9 @@ float4 fragmentMain(Varyings varyings) : SV_Target {
   vgeoPixelSlopes(pixel, dx, dy);
   float3 sum = vgeoPixelVertex(pixel).normal + vgeoPixelPreviousPosition(pixel) + dx + dy;
   sum += vgeoPixelDirection(job.xy, coordinates) + float3(vgeoMotionPx(job.xy, dx, dy), 0.0);
+  VgeoPixelSurface surface = vgeoPixelSurface(job.zw, pixel);
+  if (!vgeoPassesAlphaTest(job.zw, pixel) || !vgeoCascadeHolds(job.xy, job.zw, surface.position)) discard;
+  sum += vgeoSurfaceUser(job.zw, 0u).xyz * vgeoSunlight(job.xy, job.zw, surface.position, surface.normal, surface.isFoliage);
   return vgeoPixelColour(pixel, 0u) + float4(sum, vgeoDepth(job.xy, coordinates));
 }
 
