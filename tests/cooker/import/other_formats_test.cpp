@@ -159,8 +159,10 @@ TEST_F(Fbx, AShininessMapIsGlossUnlessBlenderWroteIt) {
 using Obj = Import;
 
 TEST_F(Obj, MetalnessAndRoughnessMapsBecomeOneTexture) {
-  folder.write("metal.png", encodePng({1, 1, false, {200, 200, 200, 255}}));
-  folder.write("rough.png", encodePng({1, 1, false, {30, 30, 30, 255}}));
+  for (const auto& [name, grey] : {std::pair<const char*, uint8_t>("metal.png", 200), {"rough.png", 30}}) {
+    const std::vector<uint8_t> png = encodePng({1, 1, false, {grey, grey, grey, 255}});
+    folder.write(name, std::string(png.begin(), png.end()));
+  }
   folder.write("a.mtl", "newmtl steel\nPm 0\nPr 0.5\nmap_Pm metal.png\nmap_Pr rough.png\n");
   const SourceScene scene =
       read("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nvt 0 0\nusemtl steel\nf 1/1 2/1 3/1\n").scene;
