@@ -1,5 +1,6 @@
 #include "renderer/materials.h"
 
+#include <vgeo/files.h>
 #include <vgeo/images.h>
 
 #include <algorithm>
@@ -52,6 +53,14 @@ TexelMeaning meaningOf(const ShaderMaterial& material, uint32_t slot) {
           .cutoff = transparent && material.alphaMode == ALPHA_MASK ? material.alphaCutoff : 0};
 }
 
+/// An image that the asset only refers to is drawn as it now is, so that an artist sees an edit without a new cook.
+Result<std::vector<uint8_t>> readPresentImage(const AssetReader& reader, uint32_t index,
+                                              const std::filesystem::path& folder) {
+  const Image& image = reader.asset().images[index];
+  if (image.blob != kNone || !image.sharedFile.empty()) return readImage(reader, index, folder);
+  return readFile(folder / std::u8string(image.path.begin(), image.path.end()));
+}
+
 }  // namespace
 
 Materials::Materials(const Gpu& gpu, const Programs& programs)
@@ -85,7 +94,7 @@ Materials::LoadedTexture Materials::loadTexture(const AssetReader& reader, uint3
     return LoadedTexture{};
   };
   if (freeTextures_.empty()) return leaveOut("there is no room for more textures");
-  const Result<std::vector<uint8_t>> file = readImage(reader, image, folder);
+  const Result<std::vector<uint8_t>> file = readPresentImage(reader, image, folder);
   if (!file) return leaveOut(file.error().message);
   const Result<TextureData> texture = prepareTexture(*file, key.meaning, key.opacity, textureLimitsOf(gpu_));
   if (!texture) return leaveOut("it " + texture.error().message);
