@@ -28,7 +28,7 @@ TEST_F(Gltf, APlainFileIsCopiedWithNothingToSay) {
   const ImportedScene imported = read(GltfFile());
   EXPECT_EQ(cornersOf(imported), kSquare);
   EXPECT_THAT(imported.scene.meshes[0].normals, IsEmpty());
-  EXPECT_THAT(imported.scene.placements, ElementsAre(Placement{"square"}));
+  EXPECT_THAT(imported.scene.placements, ElementsAre(Placement{.name = "square", .node = 0}));
   EXPECT_THAT(imported.scene.materials, ElementsAre(Material{"default"}));
   EXPECT_THAT(imported.warnings, IsEmpty());
   EXPECT_THAT(imported.notes, IsEmpty());

@@ -266,7 +266,9 @@ TEST(PublicVerify, TakesAModelFileAndNamesOneThatItCannotRead) {
   const Verification verdict = valueOf(verifyAgainstFile(reader, model));
   EXPECT_THAT(verdict.faults, IsEmpty());
   EXPECT_EQ(verdict.measurements.at(0).triangles, kTriangles);
-  EXPECT_EQ(reader.asset().placements, makeScene().placements);
+  std::vector<Placement> placements = makeScene().placements;
+  for (uint32_t p = 0; p < placements.size(); ++p) placements[p].node = p;
+  EXPECT_EQ(reader.asset().placements, placements);
   EXPECT_TRUE(refused(verifyAgainstFile(reader, model, {{.precisionMetres = -1}}), ErrorCode::InvalidArgument,
                       model.string(), "the precision must be"));
   const std::filesystem::path text = folder.write("text.glb", "no model");

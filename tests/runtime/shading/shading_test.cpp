@@ -4,6 +4,7 @@
 #include <vgeo/surface.h>
 #include <vgeo/surface_layout.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "support/value_of.h"
