@@ -2,24 +2,28 @@
 #include "batch/system.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <csignal>
 #include <cstring>
 #include <fstream>
 #include <sstream>
 #include <vector>
 
+#include "batch/cgroups.h"
 #include "scene/cook_error.h"
 
 namespace vgeo {
@@ -107,6 +111,13 @@ int64_t fileClockNs() {
 bool isOpenForWriting(const std::filesystem::path& path) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error)) return false;
+  // NFS and SMB refuse a lease on every file that the server has not delegated, written or not.
+  constexpr std::array<uint32_t, 3> kNetworkSystems{NFS_SUPER_MAGIC, 0xff534d42 /* CIFS */, 0xfe534d42 /* SMB 2 */};
+  struct statfs system{};
+  if (::statfs(path.c_str(), &system) == 0 &&
+      std::ranges::count(kNetworkSystems, static_cast<uint32_t>(system.f_type)) > 0) {
+    return false;
+  }
   const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (file < 0) return false;
   // A read lease is refused while there is a writer. One who arrives during it causes a signal: make that a quiet one.
@@ -118,13 +129,14 @@ bool isOpenForWriting(const std::filesystem::path& path) {
 
 unsigned usableCores() {
   cpu_set_t cores;
-  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : ::sysconf(_SC_NPROCESSORS_ONLN);
+  const long allowed =
+      ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : ::sysconf(_SC_NPROCESSORS_ONLN);
+  return static_cast<unsigned>(std::min(static_cast<double>(allowed), std::ceil(readGroupLimits().cores)));
 }
 
 uint64_t usableMemoryBytes() {
   const uint64_t machine = static_cast<uint64_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE);
-  uint64_t container = 0;
-  return std::ifstream("/sys/fs/cgroup/memory.max") >> container ? std::min(machine, container) : machine;
+  return std::min(machine, readGroupLimits().memoryBytes);
 }
 
 unsigned terminalColumns() {

@@ -134,6 +134,14 @@ def test_info_gives_the_node_tree_and_the_extras() -> None:
     assert info["materials"][0]["extras"] == {"sound": "mud"}
 
 
+def test_json_that_a_full_disk_loses_fails_the_run() -> None:
+    write_model("a.gltf")
+    for arguments in ("a.gltf", "info a.vgeo"):
+        assert (
+            "standard output" in run("sh", "-c", f'"$0" {arguments} --json >/dev/full', BIN / "vgcook", expect=1).stderr
+        )
+
+
 def test_a_misspelt_key_stops_the_batch() -> None:
     write_model("art/a.gltf")
     write("art/vgcook.toml", "folliage = false")

@@ -349,4 +349,9 @@ int parseAndRun(int argc, char** argv) {
 }  // namespace
 }  // namespace vgeo::vgcook
 
-int main(int argc, char** argv) { return vgeo::vgcook::parseAndRun(argc, argv); }
+int main(int argc, char** argv) {
+  const int code = vgeo::vgcook::parseAndRun(argc, argv);
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return code;
+  vgeo::vgcook::say("error", "standard output could not be written, so what it holds is incomplete");
+  return code != 0 ? code : vgeo::vgcook::kExitFailed;
+}
