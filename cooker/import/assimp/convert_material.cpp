@@ -72,15 +72,20 @@ class TextureReader {
   ImportContext& context_;
 };
 
-float roughnessOf(const aiMaterial& source) {
+float roughnessOf(const aiMaterial& source, bool fromBlender) {
   const float exponent = property(source, AI_MATKEY_SHININESS, 0.F);
   // The roughness whose highlight is as wide as that of this Phong exponent.
   const float fromExponent = exponent > 0 ? std::sqrt(std::sqrt(2 / (exponent + 2))) : kUnstatedRoughness;
-  return property(source, AI_MATKEY_ROUGHNESS_FACTOR, fromExponent);
+  const float stated = property(source, AI_MATKEY_ROUGHNESS_FACTOR, fromExponent);
+  // Where an FBX states none, Assimp undoes Blender's formula, which makes a mirror of every exponent from 100 on.
+  const bool isAssimps = exponent > 0 && std::abs(stated - (1 - std::sqrt(exponent) / 10)) < 1e-5F;
+  return isAssimps && !fromBlender ? fromExponent : stated;
 }
 
 /// Whether Blender wrote the file. It puts roughness where others put gloss, and metalness where they put reflection.
-bool isFromBlender(const aiScene& scene) {
+bool isFromBlender(const aiScene& scene, ImportContext& context) {
+  constexpr std::string_view kObjMark = "# Blender";
+  if (readStart(*context.files.model(), kObjMark.size()) == kObjMark) return true;
   aiString generator;
   return scene.mMetaData != nullptr && scene.mMetaData->Get(AI_METADATA_SOURCE_GENERATOR, generator) &&
          std::string_view(generator.C_Str()).starts_with("Blender");
@@ -89,15 +94,16 @@ bool isFromBlender(const aiScene& scene) {
 /// A map stands in place of its factor.
 void readMetalRoughness(const aiScene& scene, const aiMaterial& source, ImportContext& context, Material& material) {
   const TextureReader textures(scene, source, context);
-  const bool fromBlender = isFromBlender(scene);
-  const Texture metalness = textures.read({aiTextureType_METALNESS});
+  const bool fromBlender = isFromBlender(scene, context);
+  const Texture metalness =
+      textures.read({aiTextureType_METALNESS, fromBlender ? aiTextureType_REFLECTION : aiTextureType_METALNESS});
   Texture roughness = textures.read({aiTextureType_DIFFUSE_ROUGHNESS});
   const bool isShininess = roughness.image == kNone;
   if (isShininess) roughness = textures.read({aiTextureType_SHININESS});
   material.metallicRoughnessTexture = packMetalRoughness(metalness, roughness, isShininess && !fromBlender, context);
   const bool isPacked = material.metallicRoughnessTexture.image != kNone;
   material.metallic = isPacked && metalness.image != kNone ? 1 : property(source, AI_MATKEY_METALLIC_FACTOR, 0.F);
-  material.roughness = isPacked && roughness.image != kNone ? 1 : roughnessOf(source);
+  material.roughness = isPacked && roughness.image != kNone ? 1 : roughnessOf(source, fromBlender);
 }
 
 }  // namespace

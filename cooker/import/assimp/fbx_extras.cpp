@@ -36,11 +36,12 @@ std::string extrasOf(uint64_t id, const FbxOutline& outline) {
   return extras.empty() ? "" : extras.dump();
 }
 
-void listNodes(uint64_t parent, const FbxOutline& outline, std::vector<std::string>& extras) {
+void listNodes(uint64_t parent, bool isParentHidden, const FbxOutline& outline, std::vector<FbxNode>& nodes) {
   for (auto [child, end] = outline.children.equal_range(parent); child != end; ++child) {
     if (!outline.models.contains(child->second)) continue;
-    extras.push_back(extrasOf(child->second, outline));
-    listNodes(child->second, outline, extras);
+    const bool hidden = isParentHidden || outline.hidden.contains(child->second);
+    nodes.push_back({extrasOf(child->second, outline), hidden, outline.lodGroups.contains(child->second)});
+    listNodes(child->second, hidden, outline, nodes);
   }
 }
 
@@ -48,8 +49,8 @@ void listNodes(uint64_t parent, const FbxOutline& outline, std::vector<std::stri
 
 FbxExtras findExtras(const FbxOutline& outline, ImportLog& log) {
   FbxExtras extras;
-  listNodes(0, outline, extras.nodes);
-  if (std::ranges::all_of(extras.nodes, [](const std::string& text) { return text.empty(); })) extras.nodes.clear();
+  listNodes(0, false, outline, extras.nodes);
+  if (std::ranges::all_of(extras.nodes, [](const FbxNode& node) { return node == FbxNode(); })) extras.nodes.clear();
   for (const auto& [id, name] : outline.materials) {
     const std::string own = extrasOf(id, outline);
     if (extras.materials.try_emplace(validUtf8(name), own).first->second == own) continue;

@@ -1,4 +1,4 @@
-// FBX user properties as JSON. Assimp mixes those of nodes with the format's own, and drops those of materials.
+// What Assimp doesn't tell of an FBX's nodes and materials: user properties as JSON, hidden nodes and LOD groups.
 #pragma once
 
 #include "import/assimp/fbx_outline.h"
@@ -6,8 +6,15 @@
 
 namespace vgeo {
 
+struct FbxNode {
+  std::string extras;
+  bool hidden = false;  ///< Itself, or through a node above it.
+  bool lodGroup = false;
+  bool operator==(const FbxNode&) const = default;
+};
+
 struct FbxExtras {
-  std::vector<std::string> nodes;                ///< Depth first, as Assimp lists them. Empty if no node has any.
+  std::vector<FbxNode> nodes;                    ///< Depth first, as Assimp lists them. Empty if all are plain.
   std::map<std::string, std::string> materials;  ///< By name.
 };
 

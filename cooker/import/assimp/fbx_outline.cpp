@@ -31,6 +31,7 @@ struct Record {
 /// Its texts are a name, two types, flags, and perhaps a value. U is the flag of a user's, and H that of a hidden one.
 void addProperty(const Record& record, FbxOutline& outline) {
   if (record.owner == 0 || record.texts.size() < 4) return;
+  if (record.texts[0] == "Visibility" && record.numbers == std::vector{0.0}) outline.hidden.insert(record.owner);
   const std::string_view flags = record.texts[3];
   if (flags.find('U') == std::string_view::npos || flags.find('H') != std::string_view::npos) return;
   const std::string_view text = record.texts.size() > 4 ? record.texts[4] : "";
@@ -43,12 +44,22 @@ std::string_view objectName(std::string_view key, std::string_view text) {
   return text.starts_with(prefix) ? text.substr(prefix.size()) : text.substr(0, text.find('\0'));
 }
 
+void checkVersion(uint64_t version) {
+  constexpr uint64_t kOldestRead = 7100;
+  if (version >= kOldestRead) return;
+  throw CookError("the file is FBX " + std::to_string(version / 1000) + '.' + std::to_string(version / 100 % 10) +
+                  ", which is too old to be read; export it again as FBX 2011 (7.1) or later, or as glTF");
+}
+
 void add(const Record& record, FbxOutline& outline) {
   if (record.isProperty()) addProperty(record, outline);
   if (record.ids.empty()) return;
   const FbxId id = record.ids[0];
   const std::string_view text = record.texts.empty() ? "" : record.texts[0];
   if (record.key == "Model") outline.models[id.value] = objectName(record.key, text);
+  if (record.key == "Model" && record.texts.size() > 1 && record.texts[1] == "LodGroup")
+    outline.lodGroups.insert(id.value);
+  if (record.key == "FBXVersion") checkVersion(id.value);
   if (record.key == "Material") outline.materials[id.value] = objectName(record.key, text);
   if (record.key != "C" || record.ids.size() < 2) return;
   if (text != "PP") outline.members.emplace(record.ids[1].value, id);
@@ -68,7 +79,9 @@ class BinaryWalk {
     constexpr size_t kVersionOffset = 23;
     constexpr uint64_t kFirstWideVersion = 7500;
     take(kVersionOffset);
-    outline_.offsetBytes = number(4) >= kFirstWideVersion ? 8 : 4;
+    const uint64_t version = number(4);
+    checkVersion(version);
+    outline_.offsetBytes = version >= kFirstWideVersion ? 8 : 4;
     while (at_ < file_.size() && readRecord(1, 0)) {
     }
   }

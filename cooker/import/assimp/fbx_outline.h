@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct FbxOutline {
     std::string_view record;  ///< With the records within it.
   };
   std::map<uint64_t, std::string> models;  ///< With their names.
+  std::set<uint64_t> hidden;               ///< The objects whose own Visibility is 0.
+  std::set<uint64_t> lodGroups;
   std::map<uint64_t, Geometry> geometries;
   std::map<uint64_t, std::string> materials;   ///< With their names.
   std::multimap<uint64_t, FbxId> members;      ///< By their owner, in the file's order. The root is 0.
@@ -40,7 +43,7 @@ struct FbxOutline {
   std::vector<size_t> binaryRecords;  ///< Where each starts, in ascending order.
 };
 
-/// Throws CookError for a file that is cut short, claims more than it holds, or nests too deeply.
+/// Throws CookError for a file that is too old, is cut short, claims more than it holds, or nests too deeply.
 FbxOutline readFbxOutline(std::string_view file);
 
 }  // namespace vgeo

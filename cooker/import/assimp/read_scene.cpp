@@ -76,13 +76,19 @@ Hierarchy readHierarchy(const aiScene& scene, double unitMetres) {
   return hierarchy;
 }
 
-void addExtras(std::span<const std::string> extras, std::span<ImportedNode> nodes, ImportLog& log) {
+void addExtras(std::span<const FbxNode> extras, std::span<ImportedNode> nodes, ImportLog& log) {
   if (extras.empty()) return;
   if (extras.size() != nodes.size()) {
-    log.warn("some nodes could not be read, so the user properties of all are left out; export the file again");
+    log.warn(
+        "some nodes could not be read, so user properties, visibility and LOD groups are ignored; export the file "
+        "again");
     return;
   }
-  for (size_t i = 0; i < nodes.size(); ++i) nodes[i].extras = extras[i];
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    nodes[i].extras = extras[i].extras;
+    nodes[i].hidden = extras[i].hidden;
+    nodes[i].lodGroup = extras[i].lodGroup;
+  }
 }
 
 /// The only file that Assimp may ask for, beside the model, is an OBJ's material library.

@@ -133,6 +133,30 @@ TEST_F(Fbx, UserPropertiesBecomeExtrasOfTheirOwnNodeOrMaterial) {
   EXPECT_EQ(scene.materials.at(0).extras, R"({"sound":1})");
 }
 
+TEST_F(Fbx, HiddenNodesAndCoarserLevelsOfALodGroupAreNotPlaced) {
+  file.addNode(10, "proxies", 0, false, R"(P: "Visibility", "Visibility", "", "A",0)");
+  file.addNode(11, "proxy", 10);
+  file.add("Model", 12, "rock", "LodGroup", "Version: 232");
+  file.connect(12, 0);
+  file.addNode(14, "near", 12, true, R"(P: "Visibility", "Visibility", "", "A",1)");
+  file.addNode(13, "far", 12);
+  EXPECT_THAT(namesOf(readFbx().scene.placements), ElementsAre("near"));
+}
+
+TEST_F(Fbx, Version6IsNamedAndNotCalledDamaged) {
+  std::string text = file.text();
+  text.replace(text.find("FBXVersion: 7400"), 16, "FBXVersion: 6100");
+  for (const std::string& old : {text, paintedBinaryFbx(6100)}) {
+    EXPECT_THAT(refusal("old.fbx", old), AllOf(HasSubstr("FBX 6.1"), HasSubstr("export it again")));
+  }
+}
+
+TEST_F(Fbx, AHighShininessIsNoMirror) {
+  file.addNode(10, "wedge");
+  file.addMaterial(20, "lacquer", 10, R"(P: "ShininessExponent", "Number", "", "A",160)");
+  EXPECT_NEAR(readFbx().scene.materials.at(0).roughness, 1 / 3., 1e-4);
+}
+
 TEST_F(Fbx, UserPropertiesAreReadFromABinaryFile) {
   const SourceScene scene = read("model.fbx", paintedBinaryFbx(7400)).scene;
   ASSERT_EQ(scene.nodes.size(), 4);
@@ -171,6 +195,11 @@ TEST_F(Obj, MetalnessAndRoughnessMapsBecomeOneTexture) {
   ASSERT_EQ(scene.images.size(), 1);
   EXPECT_THAT(decodeImage(scene.images.at(steel.metallicRoughnessTexture.image).bytes)->rgba,
               ElementsAre(255, 30, 200, 255));
+
+  folder.write("a.mtl", "newmtl steel\nmap_refl metal.png\nmap_Ns rough.png\n");
+  const std::string fromBlender =
+      "# Blender 4.2\nmtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nvt 0 0\nusemtl steel\nf 1/1 2/1 3/1\n";
+  EXPECT_THAT(decodeImage(read("a.obj", fromBlender).scene.images.at(0).bytes)->rgba, ElementsAre(255, 30, 200, 255));
 }
 
 TEST_F(Obj, MaterialsAndPolygonsAreReadFromAWindowsFile) {
