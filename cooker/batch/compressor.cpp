@@ -132,11 +132,17 @@ std::vector<uint8_t> runCompressor(const Bitmap& image, const ImageUse& use, con
 
 void setCompressor(std::string_view text, Compressors& compressors) {
   const size_t end = text.find_first_of("= /'\"");
-  if (end == std::string_view::npos || text[end] != '=') return compressors.fill(parseCommand(text));
+  if (end == std::string_view::npos || text[end] != '=') {
+    const CompressorCommand general = parseCommand(text);
+    std::ranges::replace_if(compressors, [](const CompressorCommand& command) { return !command.hasOwnRole; }, general);
+    return;
+  }
   const std::string_view name = text.substr(0, end);
   const auto* role = std::ranges::find(kRoleNames, name == "color" ? "colour" : name);
   if (role == kRoleNames.end()) throw CookError(inQuotes(name) + " is no role; give colour, normal, data or cutout");
-  compressors[role - kRoleNames.begin()] = parseCommand(text.substr(end + 1));
+  CompressorCommand& command = compressors[role - kRoleNames.begin()];
+  command = parseCommand(text.substr(end + 1));
+  command.hasOwnRole = true;
 }
 
 std::string describeCompressors(const Compressors& compressors) {

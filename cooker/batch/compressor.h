@@ -13,6 +13,7 @@ struct CompressorCommand {
   std::vector<std::string> words;            ///< The program's path, then its arguments. Empty for no command.
   std::vector<std::filesystem::path> files;  ///< The program, and the arguments that name a file, such as a script.
   std::string identity;                      ///< A hash of the arguments and of the contents of `files`.
+  bool hasOwnRole = false;                   ///< Its flag named the role, so a flag without one leaves it.
 };
 
 /// One for each ImageRole.

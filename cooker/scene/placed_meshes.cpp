@@ -101,6 +101,36 @@ double scaleToBake(double least, double most, double unitMetres) {
   return most;
 }
 
+void mergeAbout(SourceScene& scene, const glm::dvec3& origin) {
+  SourceMesh merged{"merged"};
+  uint64_t triangles = 0;
+  uint64_t vertices = 0;
+  for (const Placement& placement : scene.placements) {
+    const SourceMesh& mesh = scene.meshes[placement.mesh];
+    triangles += mesh.triangleCount();
+    vertices += mesh.positions.size();
+    merged.uvSets.resize(std::max(merged.uvSets.size(), mesh.uvSets.size()));
+    merged.colourSets.resize(std::max(merged.colourSets.size(), mesh.colourSets.size()));
+  }
+  checkLimit("merging every placed copy", triangles, kMaxSourceTriangles, "triangles");
+  checkLimit("merging every placed copy", vertices, 3 * kMaxSourceTriangles, "vertices");
+  merged.positions.reserve(vertices);
+  merged.indices.reserve(3 * triangles);
+  merged.materials.reserve(triangles);
+
+  const MergedAttributes has = mergedAttributes(scene);
+  glm::dmat4 placed(1);
+  placed[3] = glm::dvec4(origin, 1);
+  for (const Placement& placement : scene.placements) {
+    glm::dmat4 matrix = toMatrix(placement.transform);
+    matrix[3] -= glm::dvec4(glm::dvec3(placed[3]), 0);
+    appendCopy(merged, has, scene.meshes[placement.mesh], matrix);
+  }
+  scene.placements = {{merged.name, 0, toTransform(placed)}};
+  scene.meshes.clear();
+  scene.meshes.push_back(std::move(merged));
+}
+
 }  // namespace
 
 void dropEmptyMeshes(SourceScene& scene) {
@@ -138,35 +168,7 @@ void bakeScale(SourceScene& scene, double unitMetres) {
   }
 }
 
-void mergePlacements(SourceScene& scene) {
-  SourceMesh merged{"merged"};
-  uint64_t triangles = 0;
-  uint64_t vertices = 0;
-  for (const Placement& placement : scene.placements) {
-    const SourceMesh& mesh = scene.meshes[placement.mesh];
-    triangles += mesh.triangleCount();
-    vertices += mesh.positions.size();
-    merged.uvSets.resize(std::max(merged.uvSets.size(), mesh.uvSets.size()));
-    merged.colourSets.resize(std::max(merged.colourSets.size(), mesh.colourSets.size()));
-  }
-  checkLimit("merging every placed copy", triangles, kMaxSourceTriangles, "triangles");
-  checkLimit("merging every placed copy", vertices, 3 * kMaxSourceTriangles, "vertices");
-  merged.positions.reserve(vertices);
-  merged.indices.reserve(3 * triangles);
-  merged.materials.reserve(triangles);
-
-  const MergedAttributes has = mergedAttributes(scene);
-  glm::dmat4 placed(1);
-  placed[3] = glm::dvec4(mergedOrigin(scene), 1);
-  for (const Placement& placement : scene.placements) {
-    glm::dmat4 matrix = toMatrix(placement.transform);
-    matrix[3] -= glm::dvec4(glm::dvec3(placed[3]), 0);
-    appendCopy(merged, has, scene.meshes[placement.mesh], matrix);
-  }
-  scene.placements = {{merged.name, 0, toTransform(placed)}};
-  scene.meshes.clear();
-  scene.meshes.push_back(std::move(merged));
-}
+void mergePlacements(SourceScene& scene) { mergeAbout(scene, mergedOrigin(scene)); }
 
 uint32_t joinPlacements(SourceScene& scene, std::span<const uint32_t> placements) {
   SourceScene joined{.materials = scene.materials};
@@ -176,7 +178,8 @@ uint32_t joinPlacements(SourceScene& scene, std::span<const uint32_t> placements
     joined.meshes.push_back(std::exchange(scene.meshes[scene.placements[p].mesh], {}));
   }
   const std::string name = joined.meshes[0].name;
-  mergePlacements(joined);
+  // The plant keeps its pivot, which wind bends it about.
+  mergeAbout(joined, toMatrix(joined.placements[0].transform)[3]);
   Placement& first = scene.placements[placements[0]];
   first.transform = joined.placements[0].transform;
   scene.meshes[first.mesh] = std::move(joined.meshes[0]);

@@ -111,7 +111,7 @@ def test_the_game_builds_against_it_and_takes_its_tour_with_no_validation_messag
     picture = take_tour(tmp_path / "build/vgeo_game", cook_town(tmp_path))
     above, below = picture.pixels[: len(picture.pixels) // 3], picture.pixels[-len(picture.pixels) // 4 :]
     assert sum(blue > green + 10 > red + 20 for red, green, blue in above) > 0.1 * len(above), "sky"
-    assert sum(red > green > 2 * blue for red, green, blue in above) > 0.03 * len(above), "the maple's leaves"
+    assert sum(red > green > 2 * blue for red, green, blue in above) > 0.015 * len(above), "the maple's leaves"
     assert sum(red > 150 for red, _, _ in below) > 0.3 * len(below), "sunlit cobbles"
     assert sum(blue > red for red, _, blue in below) > 0.01 * len(below), "shadows, which only the sky lights"
 

@@ -149,7 +149,9 @@ def test_a_deleted_or_damaged_shared_image_comes_back() -> None:
     before = shared()
     assert set(statuses(*SHARED).values()) == {"unchanged"}
     own = Path("out/shared-images", images_of("out/c.vgeo")[0]["shared_file"])
+    vgcook("verify", "out/c.vgeo")
     own.unlink()
+    assert own.name in vgcook("verify", "out/c.vgeo", expect=1).stderr
     assert statuses(*SHARED) == {"a": "unchanged", "b": "unchanged", "c": "cooked"}
     own.write_bytes(b"damaged")
     assert statuses(*SHARED, "--cache", "cache")["c"] == "restored"

@@ -1,4 +1,5 @@
 #include <vgeo/files.h>
+#include <vgeo/images.h>
 
 #include <cmath>
 #include <numbers>
@@ -92,6 +93,15 @@ Verification verifyAsCommanded(const AssetReader& reader, const VerifyCommand& c
   return must(verifyAgainstFile(reader, command.source, options));
 }
 
+/// They are part of what ships, though not of the file.
+void checkSharedImages(const AssetReader& reader, std::vector<std::string>& faults) {
+  for (uint32_t index = 0; index < reader.asset().images.size(); ++index) {
+    if (reader.asset().images[index].sharedFile.empty()) continue;
+    const Result<std::vector<uint8_t>> bytes = readImage(reader, index);
+    if (!bytes) faults.push_back(reader.source().name() + ": " + bytes.error().message);
+  }
+}
+
 CutCamera cameraOf(const ExtractCommand& command) {
   const double halfAngle = command.fovDegrees * std::numbers::pi / 360;
   return {.eye = *command.eye, .projScale = static_cast<float>(command.heightPx / 2.0 / std::tan(halfAngle))};
@@ -125,6 +135,7 @@ int run(const VerifyCommand& command) {
   Verification verdict;
   try {
     verdict = reader ? verifyAsCommanded(*reader, command) : Verification{.faults = {reader.error().message}};
+    if (reader) checkSharedImages(*reader, verdict.faults);
   } catch (const CookError& error) {
     verdict.faults.emplace_back(error.what());
   }

@@ -132,6 +132,8 @@ uint32_t MaterialReader::chooseImage(const Field& texture, bool needsTexels) {
   const uint32_t image = gpu ? readImage(gpu, static_cast<bool>(readable)) : kNone;
   if (!readable) return image;
   if (image == kNone) return readImage(readable);
+  context_.log.note("stored these GPU images, and not the plain ones that their textures also name: {}",
+                    context_.images.image(image).path);
   if (needsTexels) context_.images.setFallback(image, readImage(readable, true));
   return image;
 }

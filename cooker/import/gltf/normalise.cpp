@@ -51,6 +51,10 @@ class Normaliser {
     plain_.scene.placements = std::move(selection.placements);
     plain_.scene.nodes = std::move(selection.nodes);
     for (const uint32_t index : selection.meshes) addMesh(document_["meshes"].element(index));
+    for (size_t i = 0; i < document_["scenes"].size(); ++i) {
+      if (!document_["scenes"].element(i).extras().empty())
+        context_.log.note("skipped the scene's own extras; put them on a node");
+    }
     if (document_["animations"].size() > 0) context_.log.note("skipped the animations");
     plain_.scene.materials = materials_.materials();
     return std::move(plain_);

@@ -133,8 +133,8 @@ VgeoPixelSurface vgeoPixelSurface(VgeoAddress materials, VgeoPixel pixel) {
   surface.position = vertex.position;
   surface.normal = vgeoMappedNormal(materials, pixel, vertex, factors.z) * side;
   surface.smoothNormal = vgeoNormalise(vertex.normal) * side;
-  surface.baseColour = VGEO_AS_FLOAT(vgeoLoadMaterialWords(materials, id, VGEO_SURFACE_BASE_COLOUR).xyz) * vertex.colour.xyz *
-                       vgeoSampleSlot(materials, pixel, VGEO_SLOT_BASE_COLOUR).xyz;
+  surface.baseColour = VGEO_AS_FLOAT(vgeoLoadMaterialWords(materials, id, VGEO_SURFACE_BASE_COLOUR).xyz) *
+                       vertex.colour.xyz * vgeoSampleSlot(materials, pixel, VGEO_SLOT_BASE_COLOUR).xyz;
   surface.emissive = VGEO_AS_FLOAT(emissiveAndFlags.xyz) * vgeoSampleSlot(materials, pixel, VGEO_SLOT_EMISSIVE).xyz;
   surface.metallic = factors.x * finish.z;
   surface.roughness = factors.y * finish.y;

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "batch/cgroups.h"
+#include "batch/compressor.h"
 #include "batch/depfile.h"
 #include "scene/cook_error.h"
 #include "support/temp_folder.h"
@@ -62,6 +64,37 @@ void expectEveryKey(std::string_view text) {
       .generateTangents = false};
   EXPECT_EQ(settings.cook, expected);
   EXPECT_EQ(settings.budgets, (Budgets{2'000'000, 4096, 1000}));
+}
+
+TEST(Compressors, OneForARoleOutlivesALaterOneForAll) {
+  Compressors compressors;
+  setCompressor("normal=cp -v {input.dds} {output.dds}", compressors);
+  setCompressor("cp {input.dds} {output.dds}", compressors);
+  EXPECT_EQ(compressors[static_cast<size_t>(ImageRole::Normal)].words.size(), 4);
+  EXPECT_EQ(compressors[static_cast<size_t>(ImageRole::Data)].words.size(), 3);
+}
+
+TEST(GroupLimits, AreTheLeastAlongNestedGroups) {
+  const TempFolder root;
+  root.write("proc/self/cgroup", "0::/ci.slice/job:7\n");
+  root.write("sys/fs/cgroup/ci.slice/memory.max", "4096\n");
+  root.write("sys/fs/cgroup/ci.slice/cpu.max", "max 100000\n");
+  root.write("sys/fs/cgroup/ci.slice/job:7/memory.max", "max\n");
+  root.write("sys/fs/cgroup/ci.slice/job:7/cpu.max", "150000 100000\n");
+  EXPECT_EQ(readGroupLimits(root / "").memoryBytes, 4096);
+  EXPECT_EQ(readGroupLimits(root / "").cores, 1.5);
+}
+
+TEST(GroupLimits, AreReadFromVersion1InAContainer) {
+  const TempFolder root;
+  root.write("proc/self/cgroup", "5:memory:/docker/1f3a\n4:cpu,cpuacct:/docker/1f3a\n");
+  root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "8192\n");
+  root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+  root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+  EXPECT_EQ(readGroupLimits(root / "").memoryBytes, 8192);
+  EXPECT_EQ(readGroupLimits(root / "").cores, GroupLimits().cores);
+  root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "300000\n");
+  EXPECT_EQ(readGroupLimits(root / "").cores, 3);
 }
 
 TEST(Config, ReadsEveryKey) { expectEveryKey(kEveryKey); }

@@ -72,6 +72,14 @@ TEST(JoinSplitPlants, LeavesSolidsAndTheGround) {
   expectLeftAlone(planted);
 }
 
+TEST(JoinSplitPlants, KeepsThePlantsPivot) {
+  SourceScene scene = splitByMaterial(smallTree());
+  for (Placement& placement : scene.placements) placement.transform.rows[0][3] = 30;
+  const Transform transform = scene.placements[0].transform;
+  ASSERT_EQ(planCook(scene, {}).meshes.size(), 1);
+  EXPECT_EQ(scene.placements.at(0).transform, transform);
+}
+
 TEST(JoinSplitPlants, JoinsNothingWhenSwitchedOff) {
   for (const CookSettings& settings : {CookSettings{.joinPlants = false}, CookSettings{.foliage = false}}) {
     SourceScene scene = splitByMaterial(smallTree());
