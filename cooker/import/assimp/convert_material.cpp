@@ -82,7 +82,7 @@ float roughnessOf(const aiMaterial& source, bool fromBlender) {
   return isAssimps && !fromBlender ? fromExponent : stated;
 }
 
-/// Whether Blender wrote the file. It puts roughness where others put gloss, and metalness where they put reflection.
+/// Whether Blender wrote the file. It puts roughness where others put gloss.
 bool isFromBlender(const aiScene& scene, ImportContext& context) {
   constexpr std::string_view kObjMark = "# Blender";
   if (readStart(*context.files.model(), kObjMark.size()) == kObjMark) return true;
@@ -95,8 +95,7 @@ bool isFromBlender(const aiScene& scene, ImportContext& context) {
 void readMetalRoughness(const aiScene& scene, const aiMaterial& source, ImportContext& context, Material& material) {
   const TextureReader textures(scene, source, context);
   const bool fromBlender = isFromBlender(scene, context);
-  const Texture metalness =
-      textures.read({aiTextureType_METALNESS, fromBlender ? aiTextureType_REFLECTION : aiTextureType_METALNESS});
+  const Texture metalness = textures.read({aiTextureType_METALNESS});
   Texture roughness = textures.read({aiTextureType_DIFFUSE_ROUGHNESS});
   const bool isShininess = roughness.image == kNone;
   if (isShininess) roughness = textures.read({aiTextureType_SHININESS});

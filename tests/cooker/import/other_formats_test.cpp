@@ -196,7 +196,7 @@ TEST_F(Obj, MetalnessAndRoughnessMapsBecomeOneTexture) {
   EXPECT_THAT(decodeImage(scene.images.at(steel.metallicRoughnessTexture.image).bytes)->rgba,
               ElementsAre(255, 30, 200, 255));
 
-  folder.write("a.mtl", "newmtl steel\nmap_refl metal.png\nmap_Ns rough.png\n");
+  folder.write("a.mtl", "newmtl steel\nmap_Pm metal.png\nmap_Ns rough.png\n");
   const std::string fromBlender =
       "# Blender 4.2\nmtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nvt 0 0\nusemtl steel\nf 1/1 2/1 3/1\n";
   EXPECT_THAT(decodeImage(read("a.obj", fromBlender).scene.images.at(0).bytes)->rgba, ElementsAre(255, 30, 200, 255));
