@@ -61,8 +61,9 @@ void savePpm(Engine& engine, const Buffer& picture, const Options& options) {
   });
   std::ofstream file(options.tourPicture, std::ios::binary);
   file << "P6\n" << options.size.width << ' ' << options.size.height << "\n255\n";
-  for (size_t at = 0; at < whole.size; at += 4)
-    file << pixels.bytes[at + 2] << pixels.bytes[at + 1] << pixels.bytes[at];
+  for (size_t at = 0; at < whole.size; at += 4) {
+    for (const size_t channel : {2, 1, 0}) file.put(static_cast<char>(pixels.bytes[at + channel]));
+  }
   if (!file.flush()) throw std::runtime_error(options.tourPicture.string() + ": it can't be written");
 }
 
