@@ -1,9 +1,9 @@
 # These drive the programs from outside, as users do.
 vgeo_add_pytest(cook "")
 vgeo_add_pytest(incremental "")
-vgeo_add_pytest(inspect "")
+vgeo_add_pytest(inspect release-only)
 vgeo_add_pytest(textures "")
-vgeo_add_pytest(vertex_colours "")
+vgeo_add_pytest(vertex_colours release-only)
 vgeo_add_pytest(processes release-only)
 vgeo_add_pytest(builds release-only)
 vgeo_add_pytest(farm release-only)

@@ -4,6 +4,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+# With UNSANITIZED the target is compiled alike in every build.
 function(vgeo_compile_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   if(MSVC)
@@ -13,11 +14,13 @@ function(vgeo_compile_options target)
   # Contraction into FMA would make cooked bytes depend on the processor.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
                                            -fno-math-errno)
-  if(VGEO_SANITIZE)
-    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  if(VGEO_SANITIZE AND NOT "UNSANITIZED" IN_LIST ARGN)
     # GCC's flow warnings misfire on instrumented code. The release build keeps them.
     target_compile_options(${target} PRIVATE ${sanitizers} -O1 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS
                                              -Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow)
+  endif()
+  if(VGEO_SANITIZE)
     target_link_options(${target} PUBLIC ${sanitizers})
   endif()
 endfunction()
@@ -63,7 +66,8 @@ function(vgeo_add_test name)
     set(filter *-${patterns})
   endif()
   add_executable(${name}_tests ${arg_SOURCES})
-  vgeo_compile_options(${name}_tests)
+  # The sanitizers watch the libraries. The tests' own code then comes from ccache, as the release build made it.
+  vgeo_compile_options(${name}_tests UNSANITIZED)
   # Test bodies run once, and optimising them would double the build's time.
   target_compile_options(${name}_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)

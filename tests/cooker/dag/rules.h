@@ -13,18 +13,15 @@
 #include "inspect/verify.h"
 #include "measure/deviation.h"
 #include "support/cooking.h"
+#include "support/sanitized.h"
 
 namespace vgeo::test {
 
 inline const std::vector<std::string> kNoFaults;
 
-#ifdef __SANITIZE_ADDRESS__
-inline constexpr size_t kSamples = 1000;  // That run looks for bad accesses, and is ten times slower.
-inline constexpr float kLevelStride = 8;
-#else
-inline constexpr size_t kSamples = 20000;
-inline constexpr float kLevelStride = 1.3F;
-#endif
+// The sanitizers look for bad accesses, and are ten times slower.
+inline const size_t kSamples = kSanitized ? 1000 : 20000;
+inline const float kLevelStride = kSanitized ? 8 : 1.3F;
 
 inline Cut cutAt(const Asset& asset, float error) { return selectCut(asset, 0, makeErrorView({}), error); }
 
@@ -102,7 +99,7 @@ inline void expectTrueErrors(const AssetReader& reader, SourceScene scene) {
     const Deviation deviation =
         hasStandIns ? measureVisibleDeviation(from, to, kSamples, allowed) : measureDeviation(from, to, kSamples);
     // Among a thousand samples, the worst thousandth is a single one.
-    if (kSamples > 1000) {
+    if (!kSanitized) {
       EXPECT_LE(deviation.p999 / allowed, 1);
     }
     EXPECT_LE(deviation.max / allowed, 1.5F);

@@ -36,9 +36,7 @@ constexpr std::array kKinds{
     Kind{"PastedCopies", pastedCopies, true},
     Kind{"Bricks", touchingBricks, true},
     Kind{"Scaffold", scaffold, true},
-#ifndef __SANITIZE_ADDRESS__
     Kind{"Large", largeTerrain, false},
-#endif
 };
 
 class Rules : public testing::TestWithParam<Kind> {};

@@ -6,6 +6,7 @@
 #include "cooker/import/import_fixture.h"
 #include "scene/input_limits.h"
 #include "support/ktx2_and_dds.h"
+#include "support/sanitized.h"
 
 namespace vgeo::test {
 namespace {
@@ -180,10 +181,8 @@ class SmallFileDeathTest : public Import {
     const auto readUnderCaps = [&] {
       const rlimit seconds{10, 10};
       setrlimit(RLIMIT_CPU, &seconds);
-#ifndef __SANITIZE_ADDRESS__  // AddressSanitizer reserves terabytes.
       const rlimit bytes{256 << 20, 256 << 20};
-      setrlimit(RLIMIT_AS, &bytes);
-#endif
+      if (!kSanitized) setrlimit(RLIMIT_AS, &bytes);  // AddressSanitizer reserves terabytes.
       std::fputs(refusal(name, contents).c_str(), stderr);
       std::_Exit(0);
     };

@@ -8,8 +8,10 @@ vgeo_add_test(vulkan
           occlusion_test.cpp parts_test.cpp picture_test.cpp scene_test.cpp selection_test.cpp views_test.cpp wind_test.cpp
   LIBRARIES vgeo::vulkan_test_support zstd::libzstd
   # Their time goes into the driver and into cooking, and other tests reach the same code on the CPU.
-  RELEASE_ONLY AssemblyPictures.* Occluding.In* Occluding.TwoPhases* *OnePhase *NegativeViewport* Pictures.*StandIn*
-               Pictures.Cascades* Pictures.Shadows* Jitter.* Wind.*)
+  RELEASE_ONLY AssemblyPictures.* Occluding.In* Occluding.TwoPhases* *OnePhase *NegativeViewport* Pictures.*
+               Jitter.* Wind.* Views.AreRasterised* Views.Shadows* Views.Prefetching* SelectingAssemblies.Equals*
+               AssemblyScenes.TheSmallest* AssemblyScenes.Shaders* AssemblyScenes.Padding* Objects.*Cluster*
+               Objects.Motion* Objects.ThePivot*)
 target_include_directories(vulkan_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime/vulkan)
 vgeo_embed_shaders(vulkan_tests
   SHADERS shaders/motion.comp shaders/objects.comp shaders/part_motion.comp shaders/wind.vert
