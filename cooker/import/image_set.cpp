@@ -44,8 +44,8 @@ std::string shortHash(uint64_t hash) {
 
 uint32_t ImageSet::addReference(const std::string& reference) {
   if (const std::optional<std::string> found = files_.search(reference)) return addFile(pathFromUtf8(*found));
-  log_.warn("the texture " + inQuotes(reference) +
-            " was not found, and is left out; put it beside the model, or embed the textures when you export");
+  log_.warn("the texture " + inQuotes(reference) + " was not found, and is left out; " +
+            remedyForMissing(reference, "put it beside the model, or embed the textures when you export"));
   return kNone;
 }
 

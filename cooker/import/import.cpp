@@ -6,16 +6,19 @@
 #include <malloc.h>
 #endif
 
+#include "import/assimp/read_fbx.h"
 #include "import/assimp/read_plain_gltf.h"
-#include "import/assimp/read_scene.h"
 #include "import/materials.h"
 #include "import/packed_uvs.h"
+#include "import/scans/readers.h"
 #include "scene/cook_error.h"
 #include "scene/placed_meshes.h"
 #include "scene/text.h"
 
 namespace vgeo {
 namespace {
+
+enum class ModelFormat : uint8_t { Gltf, Fbx, Obj, Ply, Stl };
 
 std::optional<ModelFormat> formatOf(const std::filesystem::path& path) {
   const std::string extension = lowerCase(utf8FromPath(path.extension()));
@@ -25,6 +28,14 @@ std::optional<ModelFormat> formatOf(const std::filesystem::path& path) {
   if (extension == ".ply") return ModelFormat::Ply;
   if (extension == ".stl") return ModelFormat::Stl;
   return std::nullopt;
+}
+
+ReadScene readScene(ModelFormat format, ImportContext& context) {
+  const std::shared_ptr<ByteSource>& file = context.files.model();
+  if (format == ModelFormat::Gltf) return {readPlainGltf(normaliseGltf(file, context), context.log)};
+  if (format == ModelFormat::Fbx) return readFbx(*file, context);
+  if (format == ModelFormat::Obj) return {sceneOf(readObj(*file, context), context)};
+  return {sceneOf(format == ModelFormat::Ply ? readPly(*file, context.log) : readStl(*file, context.log), context)};
 }
 
 /// Assimp allocates each face alone. Glibc would keep all that memory for this thread, while others build the DAG.
@@ -39,6 +50,7 @@ void returnFreedMemory([[maybe_unused]] const SourceScene& scene) {
 
 [[noreturn]] void refuseEmptyScene(const ImportLog& log) {
   std::string message = "the scene has no triangles";
+  for (const std::string& warning : log.warnings()) message += "; " + warning;
   for (const std::string& note : log.notes()) message += "; " + note;
   throw CookError(message + "; export it with its meshes");
 }
@@ -85,15 +97,13 @@ ImportedScene importScene(const std::filesystem::path& model, const CookSettings
   const std::optional<ModelFormat> format = formatOf(model);
   if (!format) throw CookError("the file's extension is none of .gltf, .glb, .fbx, .obj, .ply and .stl");
 
-  auto [scene, unitMetres] = *format == ModelFormat::Gltf
-                                 ? ReadScene{readPlainGltf(normaliseGltf(context.files.model(), context), context.log)}
-                                 : readScene(*format, context);
+  auto [scene, unitMetres] = readScene(*format, context);
   returnFreedMemory(scene);
   dropEmptyMeshes(scene);
   if (scene.meshes.empty()) refuseEmptyScene(context.log);
   fillInNames(scene);
   for (SourceMesh& mesh : scene.meshes) repairAttributes(mesh, context.log);
-  finishMaterials(scene, context);
+  finishMaterials(scene, *format == ModelFormat::Gltf ? AlphaModes::Stated : AlphaModes::Implied, context);
   spreadPackedUvs(scene);
   if (settings.merge) {
     mergePlacements(scene);

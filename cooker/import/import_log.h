@@ -29,9 +29,8 @@ class ImportLog {
 
 // What more than one reader says.
 inline constexpr const char* kSkippedPointsAndLines = "skipped the points and lines of {}";
-inline constexpr const char* kRestPose =
-    "skinning and morph targets are ignored, so {} cooked in the rest pose; apply the pose that you want to the mesh, "
-    "and export it without bones or shape keys";
+inline constexpr const char* kSkippedSurfaces =
+    "the NURBS or patch surfaces of {} are left out; convert them to polygons when you export";
 inline constexpr const char* kTooManySets =
     "only the first 8 UV sets and 2 colour sets of {} are kept; delete the sets that you don't need";
 

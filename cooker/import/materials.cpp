@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "image/bitmap.h"
+#include "import/unused_alpha.h"
 #include "scene/overrides.h"
 #include "scene/text.h"
 
@@ -98,6 +99,10 @@ std::vector<Distinct> distinctMaterials(const SourceScene& scene, const Usage& u
   return result;
 }
 
+bool applies(const MaterialOverride& change, const Distinct& material) {
+  return matchesPattern(change.pattern, material.name) || matchesPattern(change.pattern, material.modelName);
+}
+
 /// Adds a suffix to every name that is not unique. False if all were.
 template <class Suffix>
 bool separateEqualNames(std::vector<Distinct>& materials, Suffix suffix) {
@@ -169,9 +174,33 @@ void supplyMissingUvSets(SourceMesh& mesh, const Material& material, ImportLog& 
   }
 }
 
+/// A setting that gives the material an alpha mode settles it.
+void warnOfUnusedAlpha(const SourceScene& scene, std::span<const Distinct> materials, const Usage& usage,
+                       ImportContext& context) {
+  for (uint32_t i = 0; i < materials.size(); ++i) {
+    const auto settles = [&](const MaterialOverride& change) {
+      return change.alphaMode && applies(change, materials[i]);
+    };
+    if (scene.materials[i].alphaMode != AlphaMode::Opaque || std::ranges::any_of(context.settings.materials, settles) ||
+        scene.materials[i].baseColourTexture.image == kNone) {
+      continue;
+    }
+    std::vector<uint32_t> meshes;
+    for (uint32_t m = 0; m < usage.size(); ++m) {
+      const auto isUsed = [&](uint32_t source) { return usage[m].contains(source); };
+      if (std::ranges::any_of(materials[i].sources, isUsed)) meshes.push_back(m);
+    }
+    if (!showsClearTexels(scene, meshes, i, context.images)) continue;
+    context.log.warn(
+        "the colour map of {} has an alpha that nothing uses, so leaves would be solid cards; give the material "
+        "alpha-mode = \"mask\" in vgcook.toml to cut them out, or \"opaque\" to keep it as it is",
+        materials[i].name);
+  }
+}
+
 }  // namespace
 
-void finishMaterials(SourceScene& scene, ImportContext& context) {
+void finishMaterials(SourceScene& scene, AlphaModes alphaModes, ImportContext& context) {
   const Usage usage = usageOf(scene);
   for (Material& material : scene.materials) clampFactors(material);
   std::vector<Distinct> distinct = distinctMaterials(scene, usage, context.images);
@@ -188,9 +217,7 @@ void finishMaterials(SourceScene& scene, ImportContext& context) {
   for (const MaterialOverride& change : context.settings.materials) {
     bool matched = false;
     for (uint32_t i = 0; i < distinct.size(); ++i) {
-      if (!matchesPattern(change.pattern, distinct[i].name) && !matchesPattern(change.pattern, distinct[i].modelName)) {
-        continue;
-      }
+      if (!applies(change, distinct[i])) continue;
       applyOverride(change, change.opacityImage.empty() ? kNone : context.images.addFile(change.opacityImage), i,
                     scene);
       matched = true;
@@ -210,6 +237,7 @@ void finishMaterials(SourceScene& scene, ImportContext& context) {
     for (const uint32_t old : usage[m])
       supplyMissingUvSets(scene.meshes[m], scene.materials[newIndex[old]], context.log);
   }
+  if (alphaModes == AlphaModes::Implied) warnOfUnusedAlpha(scene, distinct, usage, context);
   scene.images = context.images.takeUsed(scene.materials);
 }
 

@@ -130,6 +130,10 @@ std::vector<fs::path> ModelFiles::dependencies() const {
   return paths;
 }
 
+std::string remedyForMissing(std::string_view reference, const std::string& remedy) {
+  return validUtf8(reference) == reference ? remedy : "its name is not UTF-8, so save the file that names it as UTF-8";
+}
+
 void readBytes(const ByteSource& source, uint64_t offset, std::span<uint8_t> out) {
   if (out.empty()) return;
   if (const Status read = source.read(offset, out); !read) throw CookError(read.error().message);

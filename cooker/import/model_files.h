@@ -49,6 +49,9 @@ class ModelFiles {
   Spellings spellings_;
 };
 
+/// What to tell of a file that `reference` did not find: `remedy`, unless the name is in another encoding than UTF-8.
+std::string remedyForMissing(std::string_view reference, const std::string& remedy);
+
 /// Fills `out` from `offset`, or throws.
 void readBytes(const ByteSource& source, uint64_t offset, std::span<uint8_t> out);
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 namespace vgeo {
@@ -11,11 +12,23 @@ namespace vgeo {
 /// Lists each folder once.
 class Spellings {
  public:
+  using Listing = std::map<std::string, std::string>;  ///< Entries by their foldedName.
+
   /// The entry of `folder` that has the same foldedName as `name`.
   std::optional<std::string> find(const std::filesystem::path& folder, const std::string& name);
 
  private:
-  std::map<std::filesystem::path, std::map<std::string, std::string>> listings_;
+  std::map<std::filesystem::path, Listing> listings_;
+};
+
+/// While it lives, every Spellings of this process and its forks takes these folders as they were at its start. Else
+/// each of a folder's thousands of models would list it again. No other thread may run when it starts or ends.
+class ListedAhead {
+ public:
+  explicit ListedAhead(const std::set<std::filesystem::path>& folders);
+  ~ListedAhead();
+  ListedAhead(const ListedAhead&) = delete;
+  ListedAhead& operator=(const ListedAhead&) = delete;
 };
 
 }  // namespace vgeo

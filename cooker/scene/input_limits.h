@@ -19,6 +19,10 @@ inline constexpr uint64_t kMaxDecodedBytes = uint64_t{64} << 30;
 inline constexpr uint64_t kMaxExpansion = 1000;
 inline constexpr uint64_t kFreeDecodedBytes = uint64_t{64} << 20;
 
+/// Farther than this many of its diagonals from the origin, floats are coarser than the 1/16,384 of a diagonal that a
+/// cooked mesh keeps.
+inline constexpr double kDiagonalsThatFloatsHold = 1024;
+
 /// Throws if `count` is above `limit`. `what` is a plural.
 inline void checkLimit(const std::string& place, uint64_t count, uint64_t limit, const char* what) {
   if (count <= limit) return;

@@ -58,7 +58,11 @@ TEST(SeededFuzz, TheReaderSurvives) { runSeededPass(kReader); }
 TEST(SeededFuzz, ThePageDecoderSurvives) { runSeededPass(kPage); }
 TEST(SeededFuzz, TheGltfNormaliserSurvives) { runSeededPass(kGltf); }
 TEST(SeededFuzz, TheTgaDecoderSurvives) { runSeededPass(kTga); }
-TEST(SeededFuzz, ThePreflightSurvives) { runSeededPass(kPreflight); }
+TEST(SeededFuzz, TheFbxNormaliserSurvives) { runSeededPass(kFbx); }
+TEST(SeededFuzz, TheObjReaderSurvives) { runSeededPass(kObj); }
+TEST(SeededFuzz, TheMtlReaderSurvives) { runSeededPass(kMtl); }
+TEST(SeededFuzz, ThePlyReaderSurvives) { runSeededPass(kPly); }
+TEST(SeededFuzz, TheStlReaderSurvives) { runSeededPass(kStl); }
 
 TEST(SeededFuzz, AnInputThatQuotesAssimpsRefusalIsNoFinding) {
   EXPECT_FALSE(kGltf.run(R"({"asset": {"version": "cut short or of another format"}})"));

@@ -10,7 +10,7 @@ glm::vec3 toGlm(const aiVector3D& value) { return {value.x, value.y, value.z}; }
 
 bool hasTriangles(const aiMesh& part) {
   return std::ranges::any_of(std::span(part.mFaces, part.mNumFaces),
-                             [](const aiFace& face) { return face.mNumIndices == 3; });
+                             [](const aiFace& face) { return face.mNumIndices >= 3; });
 }
 
 /// Sizes every array once, with the values that mean "absent".
@@ -69,11 +69,19 @@ void copyVertices(const aiMesh& part, size_t first, SourceMesh& mesh) {
 }
 
 void copyTriangles(const MeshPart& part, uint32_t first, SourceMesh& mesh, ImportLog& log) {
+  std::vector<glm::dvec3> outline;
+  std::vector<uint32_t> triangles;
   for (const aiFace& face : std::span(part.mesh->mFaces, part.mesh->mNumFaces)) {
-    if (face.mNumIndices != 3) continue;
-    for (int corner = 0; corner < 3; ++corner) mesh.indices.push_back(first + face.mIndices[corner]);
+    if (face.mNumIndices < 3) {
+      log.note(kSkippedPointsAndLines, mesh.name);
+      continue;
+    }
+    outline.clear();
+    for (const unsigned index : std::span(face.mIndices, face.mNumIndices))
+      outline.emplace_back(mesh.positions[first + index]);
+    triangulatePolygon(outline, triangles, part.split);
+    for (const uint32_t corner : triangles) mesh.indices.push_back(first + face.mIndices[corner]);
   }
-  if (mesh.triangleCount() - mesh.materials.size() < part.mesh->mNumFaces) log.note(kSkippedPointsAndLines, mesh.name);
   mesh.materials.resize(mesh.triangleCount(), part.material);
 }
 
@@ -94,7 +102,6 @@ void copyMesh(std::span<const MeshPart> parts, SourceMesh& mesh, ImportLog& log)
     copyVertices(*part.mesh, first, mesh);
     copyTriangles(part, first, mesh, log);
     first += part.mesh->mNumVertices;
-    if (part.mesh->HasBones() || part.mesh->mNumAnimMeshes > 0) log.warn(kRestPose, mesh.name);
   }
 }
 

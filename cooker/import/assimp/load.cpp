@@ -2,16 +2,14 @@
 
 #include <assimp/BaseImporter.h>
 #include <assimp/config.h>
-#include <assimp/postprocess.h>
 
 #include <algorithm>
 #include <assimp/IOStream.hpp>
 #include <assimp/IOSystem.hpp>
 #include <assimp/Importer.hpp>
-#include <cmath>
 
 #include "import/model_files.h"
-#include "scene/input_limits.h"
+#include "scene/cook_error.h"
 #include "scene/text.h"
 
 namespace vgeo {
@@ -83,28 +81,6 @@ class ServedFiles : public Assimp::IOSystem {
   std::exception_ptr& failure_;
 };
 
-/// Assimp's own check would also refuse files whose only fault lies in what we don't read.
-void checkMesh(const aiMesh& mesh, uint64_t& triangles) {
-  const std::string place = mesh.mName.length == 0 ? "the mesh" : "mesh " + inQuotes(mesh.mName.C_Str());
-  if (mesh.mVertices == nullptr && mesh.mNumVertices > 0) throw CookError(place + " has no positions");
-  for (unsigned v = 0; v < mesh.mNumVertices; ++v) {
-    const aiVector3D& position = mesh.mVertices[v];
-    if (std::isfinite(position.x) && std::isfinite(position.y) && std::isfinite(position.z)) continue;
-    throw CookError(place + " has a position that is NaN or infinite; delete that vertex, or move it");
-  }
-  if (mesh.mFaces == nullptr && mesh.mNumFaces > 0) throw CookError(place + " lacks the faces that it claims");
-  for (unsigned f = 0; f < mesh.mNumFaces; ++f) {
-    const aiFace& face = mesh.mFaces[f];
-    triangles += std::max(face.mNumIndices, 2U) - 2;
-    for (const unsigned index : std::span(face.mIndices, face.mNumIndices)) {
-      if (index < mesh.mNumVertices) continue;
-      throw CookError(place + " has an index out of range: face " + std::to_string(f) + " uses vertex " +
-                      std::to_string(index) + " of " + std::to_string(mesh.mNumVertices));
-    }
-  }
-  checkLimit("the model", triangles, kMaxSourceTriangles, "triangles");
-}
-
 [[noreturn]] void refuse(const Assimp::Importer& importer, const std::string& modelName) {
   std::string cause = validUtf8(importer.GetErrorString());
   if (cause == std::bad_alloc().what()) throw std::bad_alloc();
@@ -116,7 +92,7 @@ void checkMesh(const aiMesh& mesh, uint64_t& triangles) {
 
 std::unique_ptr<aiScene> loadScene(const std::shared_ptr<ByteSource>& model, const std::string& extension,
                                    const OpenCompanion& openCompanion) {
-  const std::string name = std::string(kModelStem) + '.' + extension;
+  const std::string name = "$model." + extension;
   std::exception_ptr failure;
   Assimp::Importer importer;
   // Else a file that its reader declines goes on to every other reader that Assimp has.
@@ -130,17 +106,11 @@ std::unique_ptr<aiScene> loadScene(const std::shared_ptr<ByteSource>& model, con
     }
   }
   importer.SetIOHandler(new ServedFiles(name, model, openCompanion, failure));
-  importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
 
   const aiScene* scene = importer.ReadFile(name, 0);
   if (failure) std::rethrow_exception(failure);
   if (scene == nullptr || scene->mRootNode == nullptr) refuse(importer, name);
-  if (extension != "gltf") {  // The normaliser's is checked already, and holds only triangles.
-    uint64_t triangles = 0;
-    for (const aiMesh* mesh : std::span(scene->mMeshes, scene->mNumMeshes)) checkMesh(*mesh, triangles);
-    if (importer.ApplyPostProcessing(aiProcess_Triangulate) == nullptr) refuse(importer, name);
-  }
   return std::unique_ptr<aiScene>(importer.GetOrphanedScene());
 }
 

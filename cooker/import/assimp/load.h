@@ -1,4 +1,4 @@
-// Runs Assimp with no file system but the one that we give it.
+// Runs Assimp with no file system but the one that we give it. No header outside this folder names an Assimp type.
 #pragma once
 
 #include <assimp/scene.h>
@@ -11,12 +11,8 @@ namespace vgeo {
 /// Gives the file that Assimp asks for by name, or null. It and the file's `read` may throw CookError.
 using OpenCompanion = std::function<std::shared_ptr<ByteSource>(const std::string& name)>;
 
-/// The scene, with checked indices and positions, and polygons split into triangles. Assimp is told a fixed name with
-/// `extension`, so nothing that it makes up depends on the model's. Throws CookError.
+/// `model` is what a normaliser has written. Throws CookError.
 std::unique_ptr<aiScene> loadScene(const std::shared_ptr<ByteSource>& model, const std::string& extension,
                                    const OpenCompanion& openCompanion);
-
-/// The stem of that fixed name. Assimp gives it to nodes that have none.
-inline constexpr std::string_view kModelStem = "$model";
 
 }  // namespace vgeo

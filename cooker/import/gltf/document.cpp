@@ -1,9 +1,9 @@
 #include "import/gltf/document.h"
 
 #include <algorithm>
-#include <boost/beast/core/detail/base64.hpp>
 #include <boost/url/pct_string_view.hpp>
 
+#include "import/base64.h"
 #include "import/gltf/compression.h"
 #include "scene/input_limits.h"
 #include "scene/text.h"
@@ -187,13 +187,9 @@ std::vector<uint8_t> decodeDataUri(const Field& uri) {
   const std::string_view text = uri.text();
   const size_t comma = text.find(',');
   if (comma == std::string_view::npos || !text.substr(0, comma).ends_with(";base64")) uri.fail("is not base64");
-  std::string digits(text.substr(comma + 1));
-  std::erase_if(digits, [](char c) { return c == '=' || c == '\n' || c == '\r'; });
-  std::vector<uint8_t> bytes(digits.size());
-  const auto [written, read] = boost::beast::detail::base64::decode(bytes.data(), digits.data(), digits.size());
-  if (read != digits.size()) uri.fail("holds a character that is not base64");
-  bytes.resize(written);
-  return bytes;
+  std::optional<std::vector<uint8_t>> bytes = decodeBase64(text.substr(comma + 1));
+  if (!bytes) uri.fail("holds a character that is not base64");
+  return *std::move(bytes);
 }
 
 std::string percentDecoded(std::string_view uri) {

@@ -1,5 +1,6 @@
 #include "import/gltf/nodes.h"
 
+#include <algorithm>
 #include <glm/geometric.hpp>
 #include <glm/gtc/quaternion.hpp>
 #include <glm/gtc/type_ptr.hpp>
@@ -89,16 +90,57 @@ std::vector<bool> sceneRoots(const Document& document, const Forest& forest, Imp
   return shown;
 }
 
-/// A skinned mesh ignores its node's transform and follows its joints, which in the rest pose all agree.
-glm::dmat4 restPoseMatrix(Document& document, const Field& skin, const Forest& forest) {
-  const glm::dmat4& joint = forest.worlds[skin["joints"].element(0).indexInto(document["nodes"])];
-  if (!skin["inverseBindMatrices"]) return joint;
-  const Accessor accessor = openAccessor(document, skin["inverseBindMatrices"], 16, 16);
-  if (accessor.count() == 0) skin["inverseBindMatrices"].fail("is empty");
+/// A skinned mesh ignores its node's transform and follows its joints.
+struct Skin {
+  glm::dmat4 placement{1};
+  std::shared_ptr<const std::vector<glm::dmat4>> joints;  ///< As Pose::joints.
+};
+
+/// From the mesh to the world, for each joint.
+std::vector<glm::dmat4> jointMatrices(Document& document, const Field& skin, const Forest& forest) {
+  const Field joints = skin["joints"];
+  if (joints.size() == 0) skin.fail("has no joints");
+  std::vector<glm::dmat4> matrices;
+  for (size_t j = 0; j < joints.size(); ++j)
+    matrices.push_back(forest.worlds[joints.element(j).indexInto(document["nodes"])]);
+  const Field inverses = skin["inverseBindMatrices"];
+  if (!inverses) return matrices;
+  const Accessor accessor = openAccessor(document, inverses, 16, 16);
+  if (accessor.count() < matrices.size()) inverses.fail("has fewer elements than the skin has joints");
   document.chargeDecoded(skin, accessor.count() * sizeof(glm::mat4));
   std::vector<float> values(accessor.count() * 16);
   accessor.readFloats(16, values);
-  return joint * glm::dmat4(glm::make_mat4(values.data()));
+  for (size_t j = 0; j < matrices.size(); ++j) matrices[j] *= glm::dmat4(glm::make_mat4(&values[16 * j]));
+  return matrices;
+}
+
+/// In the rest pose all joints agree, and the mesh needs only a placement.
+Skin readSkin(Document& document, const Field& skin, const Forest& forest) {
+  constexpr double kRounding = 1e-6;  // Of matrices that were stored as floats.
+  std::vector<glm::dmat4> matrices = jointMatrices(document, skin, forest);
+  const glm::dmat4 first = matrices[0];
+  const auto agrees = [&](const glm::dmat4& matrix) {
+    const glm::dmat4 gap = matrix - first;
+    return glm::length(gap[0]) + glm::length(gap[1]) + glm::length(gap[2]) + glm::length(gap[3]) <=
+           kRounding * glm::length(first[0]);
+  };
+  if (std::ranges::all_of(matrices, agrees)) return {first};
+  // The placement takes the skeleton's position, which floats would round, and its mirroring, which turns the winding.
+  glm::dmat4 placement(1);
+  placement[3] = glm::dvec4(glm::dvec3(first[3]), 1);
+  const auto mirrors = [](const glm::dmat4& matrix) { return glm::determinant(glm::dmat3(matrix)) < 0; };
+  if (std::ranges::all_of(matrices, mirrors)) placement[0][0] = -1;
+  for (glm::dmat4& matrix : matrices) matrix = glm::inverse(placement) * matrix;
+  return {placement, std::make_shared<std::vector<glm::dmat4>>(std::move(matrices))};
+}
+
+std::vector<double> morphWeightsOf(Document& document, const Field& node, const Field& mesh) {
+  const Field list = node["weights"] ? node["weights"] : mesh["weights"];
+  document.chargeDecoded(node, list.size() * sizeof(double));
+  std::vector<double> weights(list.size());
+  for (size_t i = 0; i < weights.size(); ++i) weights[i] = list.element(i).number(0);
+  while (!weights.empty() && weights.back() == 0) weights.pop_back();
+  return weights;
 }
 
 std::vector<glm::dmat4> gpuInstances(Document& document, const Field& attributes, const glm::dmat4& world) {
@@ -129,13 +171,41 @@ std::vector<glm::dmat4> gpuInstances(Document& document, const Field& attributes
   return copies;
 }
 
-std::vector<glm::dmat4> copiesOf(Document& document, const Forest& forest, uint32_t index) {
-  const Field node = document["nodes"].element(index);
-  if (node["skin"]) return {restPoseMatrix(document, node["skin"].targetIn(document["skins"]), forest)};
-  const Field instancing = node.extension("EXT_mesh_gpu_instancing");
-  if (!instancing) return {forest.worlds[index]};
-  return gpuInstances(document, instancing["attributes"], forest.worlds[index]);
-}
+/// Nodes that show one mesh in one pose share it.
+class MeshPlacer {
+ public:
+  MeshPlacer(Document& document, const Forest& forest) : document_(document), forest_(forest) {}
+
+  /// Sets the mesh and the copies of the file's node `index`.
+  void place(uint32_t index, ImportedNode& entry) {
+    const Field node = document_["nodes"].element(index);
+    Pose pose{node["mesh"].indexInto(document_["meshes"])};
+    const Field mesh = document_["meshes"].element(pose.mesh);
+    pose.morphWeights = morphWeightsOf(document_, node, mesh);
+    if (node["skin"]) {
+      const uint32_t skin = node["skin"].indexInto(document_["skins"]);
+      if (!skins_.contains(skin)) skins_[skin] = readSkin(document_, document_["skins"].element(skin), forest_);
+      pose.joints = skins_[skin].joints;
+      entry.copies = {skins_[skin].placement};
+    } else if (const Field instancing = node.extension("EXT_mesh_gpu_instancing")) {
+      entry.copies = gpuInstances(document_, instancing["attributes"], forest_.worlds[index]);
+    } else {
+      entry.copies = {forest_.worlds[index]};
+    }
+    document_.chargeDecoded(node, entry.copies.size() * (entry.name.size() + mesh.name().size()));
+    const auto [known, isNew] = indices_.try_emplace({pose.mesh, pose.morphWeights, pose.joints.get()}, poses.size());
+    if (isNew) poses.push_back(std::move(pose));
+    entry.mesh = known->second;
+  }
+
+  std::vector<Pose> poses;
+
+ private:
+  Document& document_;
+  const Forest& forest_;
+  std::map<uint32_t, Skin> skins_;
+  std::map<std::tuple<uint32_t, std::vector<double>, const void*>, uint32_t> indices_;
+};
 
 /// Animations are not imported, so one that names no node of the file is no reason to refuse it.
 std::vector<bool> findAnimated(const Document& document) {
@@ -166,7 +236,7 @@ bool holdsOnlyAMesh(const Field& node) {
 
 }  // namespace
 
-std::vector<ImportedNode> readNodes(Document& document, ImportLog& log) {
+Hierarchy readHierarchy(Document& document, ImportLog& log) {
   const Field nodes = document["nodes"];
   const Forest forest = readForest(nodes);
   const std::vector<bool> shownRoots = sceneRoots(document, forest, log);
@@ -174,6 +244,7 @@ std::vector<ImportedNode> readNodes(Document& document, ImportLog& log) {
   const bool quantised = usesQuantisation(document);
   std::vector<ImportedNode> result;
   std::vector<uint32_t> resultIndex(nodes.size(), kNone);
+  MeshPlacer placer(document, forest);
   uint64_t copies = 0;
   for (const uint32_t i : forest.order) {
     const uint32_t parent = forest.parents[i];
@@ -189,16 +260,13 @@ std::vector<ImportedNode> readNodes(Document& document, ImportLog& log) {
     entry.cameraOrLight = node["camera"] || node.extension("KHR_lights_punctual");
     entry.animated = animated[i];
     if (node["mesh"]) {
-      entry.mesh = node["mesh"].indexInto(document["meshes"]);
-      entry.copies = copiesOf(document, forest, i);
-      const size_t nameBytes = entry.name.size() + document["meshes"].element(entry.mesh).name().size();
-      document.chargeDecoded(node, entry.copies.size() * nameBytes);
+      placer.place(i, entry);
       checkLimit(node.place(), copies += entry.copies.size(), kMaxSourceNodes, "instances");
     }
     resultIndex[i] = static_cast<uint32_t>(result.size());
     result.push_back(std::move(entry));
   }
-  return result;
+  return {std::move(result), std::move(placer.poses)};
 }
 
 }  // namespace vgeo::gltf

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "import/gltf/compression.h"
 #include "import/gltf/material_reader.h"
@@ -47,10 +48,11 @@ class Normaliser {
       : context_(context), document_(file, context.files), materials_(document_, context) {}
 
   PlainGltf run() {
-    NodeSelection selection = selectNodes(gltf::readNodes(document_, context_.log), context_.settings, context_.log);
+    gltf::Hierarchy hierarchy = gltf::readHierarchy(document_, context_.log);
+    NodeSelection selection = selectNodes(std::exchange(hierarchy.nodes, {}), context_.settings, context_.log);
     plain_.scene.placements = std::move(selection.placements);
     plain_.scene.nodes = std::move(selection.nodes);
-    for (const uint32_t index : selection.meshes) addMesh(document_["meshes"].element(index));
+    for (const uint32_t index : selection.meshes) addMesh(hierarchy.poses[index]);
     for (size_t i = 0; i < document_["scenes"].size(); ++i) {
       if (!document_["scenes"].element(i).extras().empty())
         context_.log.note("skipped the scene's own extras; put them on a node");
@@ -61,7 +63,8 @@ class Normaliser {
   }
 
  private:
-  void addMesh(const Field& mesh) {
+  void addMesh(const gltf::Pose& pose) {
+    const Field mesh = document_["meshes"].element(pose.mesh);
     plain_.scene.meshes.push_back({mesh.name()});
     const std::string label = mesh.name().empty() ? mesh.place() : mesh.name();
     if (!mesh.extras().empty()) context_.log.note("skipped the extras of meshes, unlike their nodes': {}", label);
@@ -75,18 +78,20 @@ class Normaliser {
       if (mode < kTriangles) context_.log.note(kSkippedPointsAndLines, label);
       if (!attributes["POSITION"]) context_.log.note("skipped primitives without positions in {}", label);
       if (mode < kTriangles || !attributes["POSITION"]) continue;
-      if (attributes["JOINTS_0"] || primitive["targets"].size() > 0) context_.log.warn(kRestPose, label);
+      if (attributes["JOINTS_0"] || primitive["targets"].size() > 0) {
+        context_.log.note("baked the skin and morph targets of {}, in the pose that the file gives", label);
+      }
       if (attributes["TEXCOORD_" + to_string(kMaxUvSets)] || attributes["COLOR_" + to_string(kMaxColourSets)]) {
         context_.log.warn(kTooManySets, label);
       }
       for (const std::string& name : attributes.keys()) {
         if (name.starts_with('_')) context_.log.note("skipped custom attributes: {}", name);
       }
-      addPrimitive(primitive, static_cast<Mode>(mode));
+      addPrimitive(primitive, static_cast<Mode>(mode), pose);
     }
   }
 
-  void addPrimitive(const Field& entry, Mode mode) {
+  void addPrimitive(const Field& entry, Mode mode, const gltf::Pose& pose) {
     document_.chargeDecoded(entry, kPrimitiveBytes);
     PlainPrimitive primitive{.mesh = static_cast<uint32_t>(plain_.scene.meshes.size() - 1), .mode = mode};
     std::optional<gltf::DracoMesh> draco;
@@ -100,6 +105,7 @@ class Normaliser {
     if (draco) primitive.mode = Mode::Triangles;
     if (primitive.cornerCount() == 0) return;
     checkCounts(entry, primitive);
+    gltf::applyPose(document_, pose, entry, draco ? &*draco : nullptr, primitive);
     primitive.material = materials_.indexOf(entry["material"]);
     plain_.primitives.push_back(std::move(primitive));
   }

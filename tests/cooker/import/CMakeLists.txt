@@ -14,7 +14,8 @@ target_link_libraries(vgeo_gltf_file PUBLIC nlohmann_json::nlohmann_json PRIVATE
                                                                                  meshoptimizer::meshoptimizer)
 
 vgeo_add_test(import
-  SOURCES bad_input_test.cpp gltf_test.cpp image_test.cpp maps_test.cpp other_formats_test.cpp settings_test.cpp
+  SOURCES bad_input_test.cpp fbx_test.cpp gltf_test.cpp image_test.cpp maps_test.cpp obj_test.cpp polygon_test.cpp
+          scan_test.cpp settings_test.cpp
   LIBRARIES vgeo::import vgeo::image vgeo::gltf_file vgeo::test_support libjpeg-turbo::turbojpeg PNG::PNG WebP::webp
             zstd::libzstd)
 

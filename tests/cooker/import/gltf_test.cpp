@@ -162,7 +162,31 @@ TEST_F(Gltf, ASkinnedMeshFollowsItsRestPoseAndNotItsNode) {
            file.addAccessor<float>({2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 0, -7, 0, 1}, 16));
   const ImportedScene imported = read(file);
   EXPECT_TRUE(reaches(imported.scene, 0, {2, 2, 0}));
-  EXPECT_THAT(imported.warnings, ElementsAre(HasSubstr("rest pose")));
+  EXPECT_THAT(imported.warnings, IsEmpty());
+}
+
+TEST_F(Gltf, EachVertexFollowsItsOwnWeightedJoints) {
+  GltfFile file;
+  file.attribute<uint8_t>("JOINTS_0", {1, 0, 0, 0, 1, 0, 0, 0, 1, 2, 0, 0, 2, 0, 0, 0}, 4)
+      .attribute<float>("WEIGHTS_0", {1, 0, 0, 0, 1, 0, 0, 0, 0.25, 0.75, 0, 0, 1, 0, 0, 0}, 4)
+      .set("/nodes", R"([{"mesh": 0, "skin": 0}, {"translation": [9, 9, 9], "rotation": [0, 1, 0, 0]}, {},
+                         {"translation": [0, 0, 4]}])")
+      .set("/skins/0/joints", "[1, 2, 3]");
+  const SourceScene scene = read(file).scene;
+  EXPECT_TRUE(reaches(scene, 0, {1, 0, 0}) && reaches(scene, 0, {1, 1, 3}) && reaches(scene, 0, {0, 1, 4}));
+  EXPECT_THAT(refusal(file.set("/skins/0/joints", "[1, 2]")), HasSubstr("joint out of range at vertex 2"));
+}
+
+TEST_F(Gltf, MorphWeightsApplyAndANodesOwnWin) {
+  GltfFile file;
+  file.set("/meshes/0/primitives/0/targets/0/POSITION",
+           file.addAccessor<float>({0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 3))
+      .set("/meshes/0/weights", "[0.5]")
+      .set("/nodes", R"([{"mesh": 0}, {"mesh": 0, "weights": [0]}, {"mesh": 0}])")
+      .set("/scenes/0/nodes", "[0, 1, 2]");
+  const SourceScene scene = read(file).scene;
+  EXPECT_EQ(scene.meshes.size(), 2);
+  EXPECT_TRUE(reaches(scene, 0, {0, 0, 1}) && reaches(scene, 1, {0, 0, 0}));
 }
 
 TEST_F(Gltf, PrimitivesBecomeOneMeshWithEveryAttribute) {

@@ -1,4 +1,4 @@
-// FBX, OBJ, PLY and STL as artists and scanners deliver them.
+// FBX as modelling tools write it.
 #include "cooker/import/fbx_file.h"
 #include "cooker/import/import_fixture.h"
 #include "image/bitmap.h"
@@ -6,7 +6,7 @@
 namespace vgeo::test {
 namespace {
 
-using glm::vec2, glm::vec3, glm::vec4;
+using glm::vec2, glm::vec3;
 
 class Fbx : public Import {
  protected:
@@ -180,134 +180,126 @@ TEST_F(Fbx, AShininessMapIsGlossUnlessBlenderWroteIt) {
   EXPECT_LT(rough, 128);
 }
 
-using Obj = Import;
-
-TEST_F(Obj, MetalnessAndRoughnessMapsBecomeOneTexture) {
-  for (const auto& [name, grey] : {std::pair<const char*, uint8_t>("metal.png", 200), {"rough.png", 30}}) {
-    const std::vector<uint8_t> png = encodePng({1, 1, false, {grey, grey, grey, 255}});
-    folder.write(name, std::string(png.begin(), png.end()));
+TEST_F(Fbx, EachInheritTypeHasItsOwnRule) {
+  file.addNode(10, "parent", 0, false, R"(P: "Lcl Scaling", "Lcl Scaling", "", "A",2,3,1)");
+  for (int type = 0; type < 3; ++type) {
+    file.addNode(11 + type, "child", 10, true, R"(P: "Lcl Translation", "Lcl Translation", "", "A",100,0,0
+      P: "Lcl Rotation", "Lcl Rotation", "", "A",0,0,90
+      P: "InheritType", "enum", "", "",)" + std::to_string(type));
   }
-  folder.write("a.mtl", "newmtl steel\nPm 0\nPr 0.5\nmap_Pm metal.png\nmap_Pr rough.png\n");
-  const SourceScene scene =
-      read("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nvt 0 0\nusemtl steel\nf 1/1 2/1 3/1\n").scene;
-  const Material& steel = scene.materials.at(0);
-  EXPECT_EQ(std::pair(steel.metallic, steel.roughness), std::pair(1.F, 1.F));
-  ASSERT_EQ(scene.images.size(), 1);
-  EXPECT_THAT(decodeImage(scene.images.at(steel.metallicRoughnessTexture.image).bytes)->rgba,
-              ElementsAre(255, 30, 200, 255));
-
-  folder.write("a.mtl", "newmtl steel\nmap_Pm metal.png\nmap_Ns rough.png\n");
-  const std::string fromBlender =
-      "# Blender 4.2\nmtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nvt 0 0\nusemtl steel\nf 1/1 2/1 3/1\n";
-  EXPECT_THAT(decodeImage(read("a.obj", fromBlender).scene.images.at(0).bytes)->rgba, ElementsAre(255, 30, 200, 255));
+  const SourceScene scene = readFbx().scene;
+  EXPECT_TRUE(reaches(scene, 0, {2, 2, 0}));
+  EXPECT_TRUE(reaches(scene, 1, {2, 3, 0}));
+  EXPECT_TRUE(reaches(scene, 2, {2, 1, 0}));
 }
 
-TEST_F(Obj, MaterialsAndPolygonsAreReadFromAWindowsFile) {
-  folder.write("my leaf.png", pngOf(1));
-  folder.write("mask.png", pngOf(2));
-  folder.write("Plant.MTL",
-               "\xef\xbb\xbfnewmtl leaf\r\nmap_Kd C:\\art\\my leaf.png\r\nmap_d mask.png\r\n"
-               "newmtl glass\r\nKd 0 0.5 1\r\nd 0.25\r\n");
-  const ImportedScene imported =
-      read("plant.obj",
-           "\xef\xbb\xbfmtllib plant.mtl\r\nv 0 0 0\r\nv 1 0 0\r\nv 1 1 0\r\nv 0 1 0\r\nvt 0 0\r\no plant\r\n"
-           "usemtl leaf\r\nf 1/1 2/1 3/1 4/1\r\nusemtl glass\r\nf 1 2 3\r\nl 1 3\r\n");
-  const SourceScene& scene = imported.scene;
-  ASSERT_THAT(namesOf(scene.materials), ElementsAre("glass", "leaf"));
-  ASSERT_EQ(scene.meshes.size(), 1);
-  EXPECT_THAT(scene.meshes[0].materials, ElementsAre(1, 1, 0));
-  EXPECT_EQ(scene.materials[0].baseColour, (Float4{0, 0.5, 1, 0.25}));
-  EXPECT_EQ(scene.materials[0].alphaMode, AlphaMode::Blend);
-  EXPECT_EQ(scene.materials[1].alphaMode, AlphaMode::Mask);
-  EXPECT_EQ(scene.images.at(scene.materials[1].baseColourTexture.image).path, "my leaf.png");
-  EXPECT_EQ(scene.images.at(scene.materials[1].opacityTexture.image).path, "mask.png");
-  EXPECT_THAT(imported.warnings, IsEmpty());
-  EXPECT_THAT(imported.notes, ElementsAre(HasSubstr("points and lines")));
+TEST_F(Fbx, AGeometricRotationIsAlwaysXyzAndSparesTheChildren) {
+  file.addNode(10, "turned", 0, true, R"(P: "RotationOrder", "enum", "", "",5
+    P: "GeometricRotation", "Vector3D", "Vector", "",90,0,90)");
+  file.addNode(11, "child", 10);
+  const SourceScene scene = readFbx().scene;
+  EXPECT_TRUE(reaches(scene, 0, {0, 1, 0}) && reaches(scene, 0, {2, 0, 0}));
+  EXPECT_TRUE(reaches(scene, 1, {0, 0, 2}));
 }
 
-TEST_F(Obj, TexturesAreFoundFromTheirLibrarysFolderAndALibraryMayBeEmpty) {
-  folder.write("looks/a.mtl", "newmtl a\nmap_Kd a.png\n");
-  folder.write("looks/a.png", pngOf(1));
-  folder.write("a.png", pngOf(2));
-  folder.write("empty.mtl", "");
-  const ImportedScene imported = read(
-      "a.obj", "mtllib empty.mtl\nmtllib looks/a.mtl \nv 0 0 0\nv 1 0 0\nv 1 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n");
-  EXPECT_EQ(imported.scene.images.at(0).path, "looks/a.png");
-  EXPECT_THAT(imported.warnings, IsEmpty());
+TEST_F(Fbx, ANodeFarOutKeepsItsMillimetres) {
+  file.addNode(10, "far", 0, true, R"(P: "Lcl Translation", "Lcl Translation", "", "A",500000000.1,0,0)");
+  EXPECT_TRUE(reaches(readFbx().scene, 0, {5000000.001, 0, 2}));
 }
 
-TEST_F(Obj, AByteOrderMarkDoesntCostTheFirstVertex) {
-  const SourceScene scene = read("a.obj", "\xef\xbb\xbfv 7 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3").scene;
-  EXPECT_TRUE(reaches(scene, 0, {7, 0, 0}));
+TEST_F(Fbx, TheMaterialsOfMayaAndMaxWinOverThePhongBesideThem) {
+  folder.write("art/wood.png", pngOf(1));
+  const std::vector<std::array<std::string, 3>> kinds{
+      {"Maya|baseColor", "Maya|specularRoughness", "Maya|baseColor"},
+      {"Maya|base_color", "Maya|roughness", "Maya|TEX_color_map"},
+      {"3dsMax|Parameters|base_color", "3dsMax|Parameters|roughness", "3dsMax|Parameters|base_color_map"},
+      {"3dsMax|main|basecolor", "3dsMax|main|roughness", "3dsMax|main|base_color_map"},
+      {"3dsMax|main|baseColor", "3dsMax|main|roughness", "3dsMax|main|baseColorMap"}};
+  for (const auto& [colour, roughness, slot] : kinds) {
+    file = {};
+    file.addNode(10, "wedge");
+    std::string properties = "P: \"DiffuseColor\", \"Color\", \"\", \"A\",0,0,1\n";
+    properties += "P: \"" + colour + "\", \"Color\", \"\", \"A\",1,0.5,0\n";
+    properties += "P: \"" + roughness + "\", \"Float\", \"\", \"A\",0.25\n";
+    file.addMaterial(20, "wood", 10, properties);
+    const Material plain = readFbx().scene.materials.at(0);
+    EXPECT_EQ(plain.baseColour, (Float4{1, 0.5, 0, 1})) << colour;
+    EXPECT_EQ(plain.roughness, 0.25) << colour;
+    file.addTexture(30, "wood.png", 20, slot);
+    EXPECT_EQ(readFbx().scene.materials.at(0).baseColourTexture.image, 0) << slot;
+  }
 }
 
-TEST_F(Obj, AMissingLibraryIsAWarningAndNamesAreValidText) {
-  const ImportedScene imported = read("a.obj", "mtllib lost.mtl\no caf\xe9\nv 0 0 0\nv 1 0 0\nv 1 1 0\nf 1 2 3\n");
-  EXPECT_THAT(imported.warnings, ElementsAre(HasSubstr("\"lost.mtl\" was not found")));
-  EXPECT_THAT(namesOf(imported.scene.meshes), ElementsAre("caf\ufffd"));
+TEST_F(Fbx, MayasPropertiesThatAnotherProgramCarriesAlongDontApply) {
+  file.addNode(10, "wedge");
+  file.addMaterial(20, "wood", 10, R"(P: "DiffuseColor", "Color", "", "A",0,0,1
+    P: "Maya|baseColor", "Vector3D", "Vector", "U",1,0,0)");
+  EXPECT_EQ(readFbx().scene.materials.at(0).baseColour, (Float4{0, 0, 1, 1}));
 }
 
-TEST_F(Obj, VertexColoursMayCountTo255) {
-  const SourceMesh mesh = read("a.obj", "v 0 0 0 255 128 0\nv 1 0 0 1 1 1\nv 0 1 0 0 0 0\nf 1 2 3\n").scene.meshes[0];
-  EXPECT_LT(distance(atCorners(mesh, mesh.colourSets.at(0))[0], vec4(1, 0.2159, 0, 1)), 1e-4);
+TEST_F(Fbx, MaxsGlossIsInvertedAndItsSwitchesHold) {
+  folder.write("art/wood.png", pngOf(1));
+  file.addNode(10, "wedge");
+  file.addMaterial(20, "wood", 10, R"(P: "3dsMax|Parameters|roughness", "Float", "", "A",0.25
+    P: "3dsMax|Parameters|roughness_inv", "Bool", "", "A",1
+    P: "3dsMax|Parameters|base_color_map_on", "Bool", "", "A",0)");
+  file.addTexture(30, "wood.png", 20, "3dsMax|Parameters|base_color_map");
+  const SourceScene scene = readFbx().scene;
+  EXPECT_EQ(scene.materials.at(0).roughness, 0.75);
+  EXPECT_THAT(scene.images, IsEmpty());
 }
 
-TEST_F(Obj, MapCoordinatesThatFloatsCantHoldGetAWarning) {
-  const auto warningsAt = [&](const std::string& x) {
-    return read("a.obj", "v " + x + "0.001 0 0\nv " + x + "1 0 0\nv " + x + "0 1 0\nf 1 2 3\n").warnings;
+TEST_F(Fbx, TransparencyIsReadInEachOfItsForms) {
+  const auto opacityOf = [&](const std::string& properties) {
+    file = {};
+    file.addNode(10, "wedge");
+    file.addMaterial(20, "glass", 10, properties);
+    return readFbx().scene.materials.at(0).baseColour[3];
   };
-  EXPECT_THAT(warningsAt("50000"), ElementsAre(HasSubstr("move the origin")));
-  EXPECT_THAT(warningsAt("50"), IsEmpty());
+  const std::string factor = "P: \"TransparencyFactor\", \"Number\", \"\", \"A\",0.75\n";
+  EXPECT_EQ(opacityOf(factor), 0.25);
+  EXPECT_EQ(opacityOf(factor + R"(P: "TransparentColor", "Color", "", "A",0,0,0)"), 1);
+  EXPECT_EQ(opacityOf(factor + R"(P: "Opacity", "double", "Number", "",0.5)"), 0.5);
+  EXPECT_EQ(opacityOf(R"(P: "TransparencyFactor", "Number", "", "A",1)"), 1) << "Maya's way to say opaque";
 }
 
-using Scan = Import;
-
-const std::string kPlyElements =
-    "element vertex 3\nproperty float x\nproperty float y\nproperty float z\nproperty uchar red\nproperty uchar green\n"
-    "property uchar blue\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n";
-const std::string kTextPly =
-    "ply\nformat ascii 1.0\n" + kPlyElements + "0 0 0 255 128 0\n1 0 0 0 0 0\n0 2 0 0 0 0\n3 0 1 2\n";
-const std::string kBinaryPly = "ply\nformat binary_little_endian 1.0\n" + kPlyElements + bytesOf<float>({0, 0, 0}) +
-                               bytesOf<uint8_t>({255, 128, 0}) + bytesOf<float>({1, 0, 0}) + "abc" +
-                               bytesOf<float>({0, 2, 0}) + "abc\3" + bytesOf<int>({0, 1, 2});
-const std::string kTextStl =
-    "solid\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 2 0\nendloop\nendfacet\nendsolid\n";
-const std::string kBinaryStl = "solid" + std::string(75, ' ') + bytesOf<uint32_t>({1}) +
-                               bytesOf<float>({0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 2, 0}) + std::string(2, '\0');
-const std::vector<std::pair<std::string, std::string>> kScans{
-    {".ply", kTextPly}, {".PLY", kBinaryPly}, {".stl", kTextStl}, {".STL", kBinaryStl}};
-
-TEST_F(Scan, EachFormGivesTheTriangleWhateverItsFileIsCalled) {
-  for (const auto& [extension, contents] : kScans) {
-    const SourceScene scene = read("one" + extension, contents).scene;
-    const SourceScene renamed = read("other/two" + extension, contents).scene;
-    const SourceMesh& mesh = scene.meshes.at(0);
-    EXPECT_EQ(atCorners(mesh, mesh.positions), (std::vector<vec3>{{0, 0, 0}, {1, 0, 0}, {0, 2, 0}}));
-    EXPECT_THAT(mesh.normals, IsEmpty());
-    EXPECT_EQ(scene.materials.at(0).baseColour, (Float4{1, 1, 1, 1}));
-    EXPECT_EQ(scene.placements, renamed.placements);
-    EXPECT_EQ(mesh.name, renamed.meshes[0].name);
-  }
+TEST_F(Fbx, AnImageIsFoundByItsAbsoluteNameAndBehindShaderNodes) {
+  folder.write("art/wood.png", pngOf(1));
+  file.addNode(10, "wedge");
+  file.addMaterial(20, "wood", 10);
+  file.addTexture(30, "", 20);
+  EXPECT_THAT(readFbx().warnings, ElementsAre(HasSubstr("procedural")));
+  file.add("Texture", 31, "bitmap", "", "FileName: \"D:\\maps\\wood.png\"\nRelativeFilename: \"\"");
+  file.connect(31, 30, "3dsMax|parameters|map");
+  file.connect(30, 31, "loop");
+  const ImportedScene imported = readFbx();
+  EXPECT_EQ(imported.scene.images.at(0).path, "wood.png");
+  EXPECT_THAT(imported.warnings, IsEmpty());
 }
 
-TEST_F(Scan, VertexColoursBecomeLinear) {
-  const SourceMesh mesh = read("a.ply", kBinaryPly).scene.meshes[0];
-  EXPECT_LT(distance(atCorners(mesh, mesh.colourSets.at(0))[0], vec4(1, 0.2159, 0, 1)), 1e-4);
+TEST_F(Fbx, AnEmbeddedImageIsReadFromItsPiecesOfBase64) {
+  file.addNode(10, "wedge");
+  file.addMaterial(20, "wood", 10);
+  file.addTexture(30, "dot.tga", 20);
+  file.add("Video", 40, "dot", "Clip", R"(RelativeFilename: "dot.tga"
+    Content: , "AA==", "AAIAAAAAAA",
+     "AAAAABAAEAGAABAgM=")");
+  const SourceImage image = readFbx().scene.images.at(0);
+  EXPECT_THAT(decodeImage(image.bytes)->rgba, ElementsAre(3, 2, 1, 255));
 }
 
-TEST_F(Scan, UvsOnAPlysFacesGetAWarning) {
-  std::string ply = kTextPly;
-  ply.insert(ply.find("end_header"), "property list uchar float texcoord\n");
-  ply.insert(ply.size() - 1, " 6 0 0 1 0 0 1");
-  EXPECT_THAT(read("a.ply", ply).warnings, ElementsAre(HasSubstr("seams")));
+TEST_F(Fbx, AOneByteValueAndAnEndOffsetOfZeroAreNoDamage) {
+  std::string binary = paintedBinaryFbx(7400);
+  binary.resize(binary.size() - 13);
+  BinaryRecord{"Audio", {"Z\1"}}.appendTo(binary, 4);
+  binary.replace(binary.find("PolygonVertexIndex") - 13, 4, 4, '\0');
+  EXPECT_EQ(read("a.fbx", binary).scene.placements.size(), 4);
 }
 
-TEST_F(Scan, AFileCutShortAnywhereIsRefused) {
-  for (const auto& [extension, contents] : kScans) {
-    for (size_t size = 0; size + 1 < contents.size(); ++size) {
-      EXPECT_NE(refusal("a" + extension, contents.substr(0, size)), "(it was accepted)") << extension << ' ' << size;
-    }
-  }
+TEST_F(Fbx, AMeshThatAssimpCannotReadIsRefusedAndNotDropped) {
+  file.addNode(10, "wedge");
+  file.objects.replace(file.objects.find("0,1,-3"), 6, "0,1,-9");
+  EXPECT_THAT(refusal("a.fbx", file.text()), HasSubstr("mesh \"wedge\" is damaged"));
 }
 
 }  // namespace

@@ -1,11 +1,8 @@
-// Models through Assimp. No header outside this folder names an Assimp type.
 #pragma once
 
 #include "import/import_context.h"
 
 namespace vgeo {
-
-enum class ModelFormat : uint8_t { Gltf, Fbx, Obj, Ply, Stl };
 
 /// Meshes may still be empty or unnamed, and textures count into the context's images.
 struct ReadScene {
@@ -13,7 +10,7 @@ struct ReadScene {
   double unitMetres = 1;  ///< The unit of the vertices. The placements already convert it.
 };
 
-/// For every format but glTF.
-ReadScene readScene(ModelFormat format, ImportContext& context);
+/// Assimp decodes the geometry that the normaliser has picked out. Throws CookError.
+ReadScene readFbx(const ByteSource& file, ImportContext& context);
 
 }  // namespace vgeo

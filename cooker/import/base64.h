@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace vgeo {
+
+/// Nothing if the text holds a character that is not base64. Padding and line breaks may be anywhere.
+std::optional<std::vector<uint8_t>> decodeBase64(std::string_view text);
+
+}  // namespace vgeo
