@@ -48,6 +48,23 @@ Outcomes settleJobs(std::span<const Job> jobs, const BatchOptions& options, cons
 
 Outcome failure(const Job& job, const std::string& cause) { return {.error = job.input.string() + ": " + cause}; }
 
+/// The folders that many cooks will search for their textures.
+std::set<fs::path> crowdedFolders(std::span<const Job> jobs, std::span<const size_t> chosen) {
+  constexpr size_t kManyModels = 16;
+  std::map<fs::path, size_t> counts;
+  for (const size_t index : chosen) {
+    const fs::path folder = jobs[index].input.parent_path() / ".";
+    for (const fs::path& searched : {folder, folder / "textures", folder / "..", folder / "../textures"}) {
+      ++counts[searched.lexically_normal()];
+    }
+  }
+  std::set<fs::path> folders;
+  for (const auto& [folder, count] : counts) {
+    if (count >= kManyModels) folders.insert(folder);
+  }
+  return folders;
+}
+
 void runUnsettledJobs(std::span<const Job> jobs, const BatchOptions& options, const BatchObserver& observer,
                       Fingerprinter& files, Outcomes& outcomes) {
   std::vector<Task> tasks;
@@ -66,6 +83,7 @@ void runUnsettledJobs(std::span<const Job> jobs, const BatchOptions& options, co
     totalWeight += static_cast<double>(bytes);
   }
   std::ranges::for_each(folders, sweepFolder);
+  const ListedAhead listed(crowdedFolders(jobs, jobOfTask));
 
   const Clock::time_point start = Clock::now();
   BatchProgress done{.ended = jobs.size() - tasks.size(), .total = jobs.size()};

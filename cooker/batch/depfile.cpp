@@ -51,9 +51,9 @@ std::string escapeForDepfile(std::string_view path) {
   size_t backslashes = 0;
   for (char letter : path) {
     if (letter == '\n' || letter == '\r') throw CookError(std::string(path) + ": a depfile can't hold a line break");
-    // Make would read these as the start of a command, a list or an assignment, and Ninja knows no escape for them.
-    // With a wildcard Make finds the file, and Ninja always runs the rule.
-    if (letter == ';' || letter == '|' || (letter == '=' && !path.starts_with('/'))) letter = '?';
+    // Make would read these as the start of a command, a list, a pattern or an assignment, and Ninja knows no escape
+    // for them. With a wildcard Make finds the file, and Ninja always runs the rule.
+    if (letter == ';' || letter == '|' || letter == '%' || (letter == '=' && !path.starts_with('/'))) letter = '?';
     if (letter == ' ' || letter == '\t' || letter == '#' || letter == ':') {
       escaped.append(backslashes + 1, '\\');
     }

@@ -14,6 +14,7 @@
 #include "inspect/summary.h"
 #include "inspect/text.h"
 #include "inspect/verify.h"
+#include "scene/input_limits.h"
 #include "scene/must.h"
 #include "scene/text.h"
 
@@ -250,14 +251,14 @@ uint64_t sourceBytes(const fs::path& model) {
   if (!bytes) return ownBytes;
   // The model isn't parsed outside its own process. The largest length in it is that of its main buffer.
   const std::string_view text = textOf(*bytes);
-  uint32_t largest = 0;
+  uint64_t largest = 0;
   for (size_t at = text.find(kKey); at != std::string_view::npos; at = text.find(kKey, at + 1)) {
-    uint32_t length = 0;
+    uint64_t length = 0;
     const size_t digits = std::min(text.find_first_not_of(": \t\r\n", at + kKey.size()), text.size());
     std::from_chars(text.data() + digits, text.data() + text.size(), length);
     largest = std::max(largest, length);
   }
-  return ownBytes + largest;
+  return ownBytes + std::min(largest, kMaxDecodedBytes);
 }
 
 }  // namespace vgeo

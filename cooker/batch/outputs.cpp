@@ -10,8 +10,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A name that would be too long with the extension gives way to its hash.
 fs::path recordPath(const fs::path& output) {
-  return output.parent_path() / kRecordFolder / output.filename().concat(kRecordExtension);
+  constexpr size_t kLongestName = 255;
+  fs::path name = output.filename().concat(kRecordExtension);
+  if (name.native().size() > kLongestName) name = fs::path(hashOf(output.filename().string())).concat(kRecordExtension);
+  return output.parent_path() / kRecordFolder / name;
 }
 
 fs::path folderOf(const fs::path& file) { return fs::absolute(file).lexically_normal().parent_path(); }

@@ -158,6 +158,13 @@ void catchInterrupts() {
 
 bool interrupted() { return caughtSignal != 0; }
 
+void terminateWithInput() {
+  ::fcntl(STDIN_FILENO, F_SETOWN, ::getpid());
+  ::fcntl(STDIN_FILENO, F_SETSIG, SIGTERM);
+  ::fcntl(STDIN_FILENO, F_SETFL, O_ASYNC);
+  if (pollfd input{.fd = STDIN_FILENO}; ::poll(&input, 1, 0) > 0) std::raise(SIGTERM);
+}
+
 void exitAsInterrupted() {
   std::fflush(nullptr);
   std::signal(caughtSignal, SIG_DFL);

@@ -47,6 +47,10 @@ unsigned terminalColumns();
 void catchInterrupts();
 bool interrupted();
 
+/// Standard input is a pipe that nobody writes to. Its closing, as by its owner's death, becomes a request to
+/// terminate.
+void terminateWithInput();
+
 /// Ends the program with the signal that was caught, so that the shell or build that started it stops too.
 [[noreturn]] void exitAsInterrupted();
 

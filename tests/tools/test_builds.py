@@ -75,7 +75,7 @@ def test_a_makefile_settles_after_each_change() -> None:
 
 
 @NO_MAKE
-@pytest.mark.parametrize("name", ["a;touch ran", "size=1", "a|b"])
+@pytest.mark.parametrize("name", ["a;touch ran", "size=1", "a|b", "100%"])
 def test_a_name_stays_a_name_in_a_depfile(name: str) -> None:
     texture = write_png(f"os=any/{name}.png", 1)
     write_model("os=any/a.gltf", texture=texture.name)

@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 import pytest
-from harness import BIN, VGCOOK, Start, outputs, run, vgcook, wait_until, write, write_model
+from harness import BIN, VGCOOK, Start, outputs, run, vgcook, wait_until, write, write_model, write_png
 
 FARM = (sys.executable, BIN / "vgcook-farm")
 IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
@@ -160,3 +160,52 @@ def test_with_nothing_stale_it_gates_and_prunes_without_a_cluster() -> None:
     assert [asset["status"] for asset in result["assets"]] == ["unchanged"] * 4 + ["failed"]
     assert result["pruned"] == ["out/$(hill) 4.vgeo"]
     assert "--colour" in farm("art", "--colour", expect=2)["error"]
+
+
+def test_names_that_are_not_utf8_cook_apart() -> None:
+    for letter in (b"\xe8", b"\xe9"):
+        shutil.copy("art/$(hill) 4.gltf", os.fsdecode(b"art/caf" + letter + b".gltf"))
+    assets = farm("art", "-o", os.fsdecode(b"pr\xeat"), "--cache", os.fsdecode(b"r\xe9serve"), "--workers", 1)["assets"]
+    assert [asset["status"] for asset in assets] == ["cooked"] * 8
+    assert {b"caf\xe8.vgeo", b"caf\xe9.vgeo"} <= set(os.listdir(b"pr\xeat"))
+    assert os.listdir(b"r\xe9serve")
+
+
+def test_an_autoscaling_cluster_grows_from_no_worker() -> None:
+    distributed = pytest.importorskip("distributed")
+    # No cook starts before two workers have one each.
+    held = wrapper(
+        "held", 'case "$*" in *--output=*) : >began$$; until [ $(ls began* | wc -l) -ge 2 ]; do sleep 0.05; done; esac'
+    )
+    nowhere = "127.0.0.1:0"
+    with distributed.LocalCluster(
+        n_workers=0,
+        threads_per_worker=1,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address=nowhere,
+        worker_dashboard_address=nowhere,
+        scheduler_kwargs={"dashboard": False},
+    ) as cluster:
+        cluster.adapt(minimum=0, maximum=2, interval="100ms", wait_count=100)
+        assets = farm("art", "--scheduler", cluster.scheduler_address, "--vgcook", held, "--wait", 60)["assets"]
+    assert {asset["status"] for asset in assets} == {"cooked"}
+    assert len({asset["worker"] for asset in assets}) == 2
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_cooks_end_with_a_killed_driver(start: Start, remote: bool) -> None:
+    # The cook waits for a compressor that never ends.
+    write_model("slow/a.gltf", texture=write_png("slow/a.png", 1).name)
+    stuck = write("stuck", "#!/bin/sh\necho $PPID >cook.tmp; mv cook.tmp cook; exec sleep 300\n")
+    stuck.chmod(0o755)
+    place = ("--workers", "1")
+    if remote:
+        place = ("--scheduler", start_scheduler(start)[1])
+        start_worker(start, place[1], VGCOOK)
+    driver = start(*FARM, "slow", "--compressor", f"{stuck.resolve()} {{input.dds}} {{output.dds}}", *place)
+    wait_until(Path("cook").exists)
+    cook = psutil.Process(int(Path("cook").read_text()))
+    driver.kill()
+    wait_until(lambda: not cook.is_running())

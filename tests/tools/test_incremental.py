@@ -136,3 +136,22 @@ def test_a_moved_checkout_is_unchanged_and_loses_nothing_to_pruning() -> None:
     Path("art").rename("moved")
     assert statuses("moved", "-o", "out", "--prune") == UNCHANGED
     assert len(outputs("out")) == 2
+
+
+def test_a_name_as_long_as_the_file_system_allows_cooks_once() -> None:
+    model = write_model("a.gltf").rename("n" * 250 + ".gltf")
+    assert [vgcook_json(model)["assets"][0]["status"] for _ in range(2)] == ["cooked", "unchanged"]
+
+
+def test_a_buffer_of_more_than_4_gib_counts_in_the_estimate() -> None:
+    write("a.gltf", '{"buffers": [{"uri": "a.bin", "byteLength": 5000000000}]}')
+    assert vgcook_json("a.gltf", "--dry-run")["assets"][0]["source_bytes"] > 5_000_000_000
+
+
+def test_each_of_many_models_finds_its_texture_in_another_spelling() -> None:
+    for number in range(16):
+        write_model(f"many/{number}.gltf", side=1, texture="SOIL.png")
+    write_png("many/textures/soil.png", 1)
+    for status in ("cooked", "unchanged"):
+        assets = vgcook_json("many")["assets"]
+        assert [(asset["status"], asset["warnings"]) for asset in assets] == [(status, [])] * 16

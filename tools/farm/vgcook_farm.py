@@ -19,16 +19,21 @@ import sys
 import tempfile
 import time
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 EXIT_FAILED = 1
 EXIT_INTERRUPTED = 130
 POLL_SECONDS = 0.25
 FETCH_SECONDS = 10  # A result that takes longer to fetch has died with its worker.
 SUMMARY_ROWS = 20
+OWN_FLAGS = (b"--json", b"--quiet", b"--in-farm")
+# Dask takes a task that it has never run for half a second, and adds a core for each five seconds of waiting work.
+TICKETS_PER_CORE = 10
+MOST_CORES_ASKED_FOR = 256
 
 Asset = dict[str, Any]  # An entry of "assets" in vgcook's JSON.
 
@@ -50,24 +55,49 @@ def import_dask() -> Any:
     return distributed
 
 
-# These two functions run on workers. Dask sends their code along, so workers need no copy of this file.
+# These functions run on workers. Dask sends their code along, so workers need no copy of this file.
 
 
-def run_vgcook(program: str, arguments: list[str], folder: str) -> tuple[int, str, str]:
-    """The exit code, standard output and standard error."""
-    try:
-        done = subprocess.run(
-            [program, *arguments], cwd=folder, capture_output=True, encoding="utf-8", errors="replace", check=False
-        )
-    except OSError as error:
-        return EXIT_FAILED, "", str(error)
-    return done.returncode, done.stdout, done.stderr
+def run_vgcook(
+    program: str, arguments: list[bytes], folder: bytes, is_wanted: Callable[[], bool] = lambda: True
+) -> tuple[int, str, str]:
+    """The exit code, standard output and standard error.
+
+    With --in-farm, vgcook ends when its standard input closes: when it is no longer wanted, or this process dies.
+    """
+    their_end, our_end = os.pipe()
+    with open(their_end, "rb") as lifeline, open(our_end, "wb") as hold:
+        try:
+            process = subprocess.Popen(
+                [os.fsencode(program), *arguments],
+                cwd=folder,
+                stdin=lifeline,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                encoding="utf-8",
+                errors="replace",
+            )
+        except OSError as error:
+            return EXIT_FAILED, "", str(error)
+        while True:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                output, complaint = process.communicate(timeout=POLL_SECONDS)
+                return process.returncode, output, complaint
+            if not is_wanted():
+                hold.close()
 
 
-def probe_worker(default_program: str, folder: str) -> tuple[str, str, str, int]:
+def cook_on_worker(program: str, arguments: list[bytes], folder: bytes) -> tuple[int, str, str]:
+    """Dask cancels the tasks of a driver that has gone, but leaves their threads running."""
+    worker = import_dask().get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    return run_vgcook(program, arguments, folder, lambda: task.state != "cancelled")
+
+
+def probe_worker(default_program: str, folder: bytes) -> tuple[str, str, str, int]:
     """The worker's vgcook, what that says of its version, a name for the worker's set of cores, and their number."""
     program = os.environ.get("VGCOOK", default_program)
-    _, version, complaint = run_vgcook(program, ["--version"], folder)
+    _, version, complaint = run_vgcook(program, [b"--version"], folder)
     cores = sorted(os.sched_getaffinity(0))
     return program, version or complaint, f"{socket.gethostname()} {cores}", len(cores)
 
@@ -146,7 +176,7 @@ class Dispatcher:
         self.client = client
         self.options = options
         self.log = log
-        self.arguments: list[str] = plan["asset_arguments"]
+        self.arguments = [unquote_to_bytes(argument) for argument in plan["asset_arguments"]]
         self.version: str = plan["cooker_version"]
         stale = [asset for asset in plan["assets"] if asset["status"] == "stale"]
         self.queue = deque(Job(asset) for asset in sorted(stale, key=lambda asset: -asset["source_bytes"]))
@@ -154,15 +184,17 @@ class Dispatcher:
         self.done_bytes = 0
         self.running: list[Job] = []
         self.workers: dict[str, Worker] = {}
+        self.tickets: list[Any] = []
         self.results: dict[str, Asset] = {}
 
     def run(self) -> dict[str, Asset]:
-        """The result for each stale asset, by its output."""
+        """The result for each stale asset, by its escaped output."""
         last_usable = time.monotonic()
         while self.queue or self.running:
             self.meet_workers()
             self.collect()
             self.dispatch()
+            self.ask_for_workers()
             usable = sum(worker.usable for worker in self.workers.values())
             if usable:
                 last_usable = time.monotonic()
@@ -174,7 +206,16 @@ class Dispatcher:
         return self.results
 
     def submit(self, address: str, function: Any, *arguments: Any) -> Any:
-        return self.client.submit(function, *arguments, os.getcwd(), workers=[address], pure=False)
+        return self.client.submit(function, *arguments, os.getcwdb(), workers=[address], pure=False)
+
+    def ask_for_workers(self) -> None:
+        """An autoscaling cluster grows with the tasks that wait, and ours wait here. Tasks that no worker may run
+        stand for them."""
+        wanted = TICKETS_PER_CORE * min(len(self.queue), MOST_CORES_ASKED_FOR)
+        del self.tickets[wanted:]  # Dask forgets a task whose future is gone.
+        missing = range(wanted - len(self.tickets))
+        if missing:
+            self.tickets += self.client.map(abs, missing, workers=["vgcook-farm-nobody"], pure=False)
 
     def probes(self) -> list[Any]:
         return [worker.probe for worker in self.workers.values() if worker.probe is not None]
@@ -216,17 +257,17 @@ class Dispatcher:
         for _, address in sorted(free)[: len(self.queue)]:
             job = self.queue.popleft()
             job.worker = address
-            job.future = self.submit(address, run_vgcook, self.workers[address].program, self.arguments_for(job))
+            job.future = self.submit(address, cook_on_worker, self.workers[address].program, self.arguments_for(job))
             self.running.append(job)
 
-    def arguments_for(self, job: Job) -> list[str]:
+    def arguments_for(self, job: Job) -> list[bytes]:
         worker = self.workers[job.worker]
         sharing = sum(other.slots for other in self.workers.values() if other.machine == worker.machine)
-        source: str = job.asset["input"]
+        path = {key: unquote_to_bytes(escaped) for key, escaped in job.asset["escaped"].items()}
+        source = b"./" + path["input"] if path["input"].startswith((b"-", b"@")) else path["input"]
+        places = [b"--output=" + path["output"], b"--output-root=" + path["output_root"]]
         # A --jobs among the user's arguments comes later, and wins.
-        own = [f"--jobs={max(worker.cores // sharing, 1)}", f"--output={job.asset['output']}", "--json", "--quiet"]
-        own.append(f"--output-root={job.asset['output_root']}")
-        return [f"./{source}" if source.startswith(("-", "@")) else source, *own, *self.arguments]
+        return [source, b"--jobs=%d" % max(worker.cores // sharing, 1), *places, *OWN_FLAGS, *self.arguments]
 
     def collect(self) -> None:
         for job in [job for job in self.running if job.future.done() or job.worker not in self.workers]:
@@ -265,7 +306,7 @@ class Dispatcher:
 
     def end(self, job: Job, result: Asset) -> None:
         result |= {"input": job.asset["input"], "worker": job.worker or None}
-        self.results[job.asset["output"]] = result
+        self.results[job.asset["escaped"]["output"]] = result
         self.done_bytes += job.asset["source_bytes"] + 1
         self.log.ended(result)
 
@@ -309,7 +350,7 @@ def connect(options: argparse.Namespace) -> Iterator[Any]:
 
 
 def run_here(options: argparse.Namespace, arguments: list[str]) -> dict[str, Any]:
-    exit_code, output, complaint = run_vgcook(options.vgcook, [*arguments, "--json", "--quiet"], os.getcwd())
+    exit_code, output, complaint = run_vgcook(options.vgcook, [*map(os.fsencode, arguments), *OWN_FLAGS], os.getcwdb())
     if not output:
         raise FarmError(" ".join(complaint.split()), exit_code if exit_code > 0 else EXIT_FAILED)
     result: dict[str, Any] = json.loads(output)
@@ -330,10 +371,12 @@ def cook(options: argparse.Namespace, arguments: list[str], log: Log) -> dict[st
     with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
         print(json.dumps(cooked), file=file, flush=True)
         result = run_here(options, [*arguments, "--no-cook", f"--farm-results={file.name}"])
-    for asset in result["assets"]:
-        if asset["output"] not in cooked and asset["status"] == "failed":
+    for index, asset in enumerate(result["assets"]):
+        output = asset["escaped"]["output"]
+        if output not in cooked and asset["status"] == "failed":
             log.ended(asset)
-    result["assets"] = [cooked.get(asset["output"], asset | {"worker": None}) for asset in result["assets"]]
+        result["assets"][index] = cooked.get(output, asset | {"worker": None})
+        del result["assets"][index]["escaped"]
     for path in result["pruned"]:
         log.say(f"pruned {path}")
     log.summary(result["assets"])

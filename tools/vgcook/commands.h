@@ -16,6 +16,8 @@ struct CookCommand {
   double settleSeconds = 1;
   /// The given options that bear on one asset by itself, for a farm to pass on to its workers.
   std::vector<std::string> assetArguments;
+  /// A farm runs it: the JSON also gives names byte for byte, and the cook ends when standard input closes.
+  bool inFarm = false;
   std::filesystem::path farmResults;  ///< What its workers answered, for the report.
 };
 

@@ -125,6 +125,7 @@ int run(const CookCommand& command) {
     }
   }
   catchInterrupts();
+  if (command.inFarm) terminateWithInput();
   if (command.watch) return runWatch(command);
   const Clock::time_point start = Clock::now();
   CookLog log(command);

@@ -1,5 +1,7 @@
 #include "json_output.h"
 
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -17,7 +19,10 @@ void print(const Json& object) { std::puts(object.dump(2, ' ', false, Json::erro
 
 Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json assetJson(const Job& job, const Outcome& outcome) {
+/// JSON is UTF-8, and a file's name need not be.
+std::string escaped(const std::string& bytes) { return boost::urls::encode(bytes, boost::urls::unreserved_chars); }
+
+Json assetJson(const Job& job, const Outcome& outcome, bool inFarm) {
   const Figures& figures = outcome.record.figures;
   const auto figure = [&](uint64_t value) { return figures.fileBytes > 0 ? Json(value) : Json(); };
   Json json{{"input", job.input.string()},
@@ -35,6 +40,11 @@ Json assetJson(const Job& job, const Outcome& outcome) {
   if (outcome.status == JobStatus::Stale) {
     json["source_bytes"] = sourceBytes(job.input);
     json["output_root"] = job.root.string();
+  }
+  if (inFarm) {
+    json["escaped"] = {{"input", escaped(job.input.string())},
+                       {"output", escaped(job.output.string())},
+                       {"output_root", escaped(job.root.string())}};
   }
   return json;
 }
@@ -142,16 +152,19 @@ void printCookJson(const CookCommand& command, std::span<const Job> jobs, std::s
             {"error", textOrNull(error)},
             {"cooker_version", cookerVersion()}};
   for (size_t index = 0; index < jobs.size(); ++index)
-    json["assets"].push_back(assetJson(jobs[index], outcomes[index]));
+    json["assets"].push_back(assetJson(jobs[index], outcomes[index], command.inFarm));
   for (const std::filesystem::path& path : pruned) json["pruned"].push_back(path.string());
   if (command.batch.job.dryRun) json["asset_arguments"] = command.assetArguments;
+  if (command.batch.job.dryRun && command.inFarm) {
+    for (Json& argument : json["asset_arguments"]) argument = escaped(argument);
+  }
   print(json);
 }
 
 void adoptFarmResults(const std::filesystem::path& file, std::span<const Job> jobs, std::span<Outcome> outcomes) {
   const auto results = Json::parse(readTextFile(file));
   for (size_t index = 0; index < jobs.size(); ++index) {
-    const auto result = results.find(jobs[index].output.string());
+    const auto result = results.find(escaped(jobs[index].output.string()));
     if (result == results.end()) continue;
     Outcome& outcome = outcomes[index];
     if (result->at("status") == "failed") {

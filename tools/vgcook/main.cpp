@@ -221,7 +221,8 @@ void addCookOptions(CLI::App& app, CookCommand& cook) {
   app.add_flag("--prune", batch.prune, "Remove outputs of vgcook's whose model is gone, and unused shared images");
   addSize(app, "--cache-size", batch.cacheBytes, "Trim the cache to this size afterwards")->needs("--cache");
   app.add_flag("--no-cook", batch.job.noCook, "Fail what is neither up to date nor in the cache");
-  // Hidden: it is between vgcook-farm and the vgcook beside it, and may change.
+  // Hidden: they are between vgcook-farm and the vgcook beside it, and may change.
+  app.add_flag("--in-farm", cook.inFarm)->group("");
   addPath(app, "--farm-results", "FILE", cook.farmResults, "")->group("");
   app.option_defaults()->group("OPTIONS");
 }
