@@ -90,6 +90,15 @@ void fillInNames(SourceScene& scene) {
   }
 }
 
+/// The readers put U+FFFD in place of bytes that are not UTF-8, and no pattern with the real name would match.
+template <class Named>
+void noteReplacedLetters(const std::vector<Named>& things, ImportLog& log) {
+  for (const Named& thing : things) {
+    if (thing.name.find("\ufffd") == std::string::npos) continue;
+    log.note("names must be UTF-8, so letters were replaced in {}", thing.name);
+  }
+}
+
 }  // namespace
 
 ImportedScene importScene(const std::filesystem::path& model, const CookSettings& settings) {
@@ -102,6 +111,8 @@ ImportedScene importScene(const std::filesystem::path& model, const CookSettings
   dropEmptyMeshes(scene);
   if (scene.meshes.empty()) refuseEmptyScene(context.log);
   fillInNames(scene);
+  noteReplacedLetters(scene.nodes, context.log);
+  noteReplacedLetters(scene.materials, context.log);
   for (SourceMesh& mesh : scene.meshes) repairAttributes(mesh, context.log);
   finishMaterials(scene, *format == ModelFormat::Gltf ? AlphaModes::Stated : AlphaModes::Implied, context);
   spreadPackedUvs(scene);

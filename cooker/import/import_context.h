@@ -26,6 +26,7 @@ struct ImportContext {
   ModelFiles files;
   ImageSet images;
   std::map<PackedMaps, uint32_t> packedImages;
+  std::map<std::string, std::optional<bool>> bumpMapsWithNormals;  ///< What their images told, by their paths.
 };
 
 }  // namespace vgeo

@@ -23,21 +23,21 @@ Texture load(const LooseMap& map, ImportContext& context) {
   return texture;
 }
 
-/// A height map is grey, and a normal map mostly the blue that points straight out. One that can't be read is neither.
-bool holdsNormals(const LooseMap& map, ModelFiles& files) try {
+/// A height map is grey, and a normal map mostly the blue that points straight out. Nothing if it can't be read.
+std::optional<bool> holdsNormals(const LooseMap& map, ModelFiles& files) try {
   constexpr double kLeastMeanBlue = 180;
   constexpr double kMostMeanLean = 24;
   std::vector<uint8_t> bytes(map.content.begin(), map.content.end());
   if (bytes.empty()) {
     const std::optional<std::string> path = files.search(map.path);
-    if (!path) return false;
+    if (!path) return std::nullopt;
     const std::shared_ptr<ByteSource> file = files.open(pathFromUtf8(*path));
-    if (file->size() > kMaxImageFileBytes) return false;
+    if (file->size() > kMaxImageFileBytes) return std::nullopt;
     bytes.resize(file->size());
     readBytes(*file, 0, bytes);
   }
   const Result<Bitmap> bitmap = decodeImage(bytes);
-  if (!bitmap) return false;
+  if (!bitmap) return std::nullopt;
   glm::dvec3 sum(0);
   double covered = 0;
   for (size_t at = 0; at < bitmap->rgba.size(); at += 4) {
@@ -48,12 +48,17 @@ bool holdsNormals(const LooseMap& map, ModelFiles& files) try {
   }
   return sum.z > kLeastMeanBlue * covered && glm::length(glm::dvec2(sum)) < kMostMeanLean * covered;
 } catch (const CookError&) {
-  return false;
+  return std::nullopt;
 }
 
 void resolveNormals(const LooseMaterial& loose, Material& material, ImportContext& context) {
   const bool hasBump = !loose.bumpMap.path.empty();
-  const bool takesBump = hasBump && loose.normalMap.path.empty() && holdsNormals(loose.bumpMap, context.files);
+  bool takesBump = hasBump && loose.normalMap.path.empty();
+  if (takesBump) {
+    const auto [known, isNew] = context.bumpMapsWithNormals.try_emplace(loose.bumpMap.path);
+    if (isNew) known->second = holdsNormals(loose.bumpMap, context.files);
+    takesBump = known->second.value_or(loose.bumpMapIsForNormals);
+  }
   material.normalTexture = load(takesBump ? loose.bumpMap : loose.normalMap, context);
   if (loose.hasOtherMaps || (hasBump && !takesBump)) {
     context.log.note("skipped the specular and height maps of {}", material.name);
@@ -82,6 +87,9 @@ void resolveAlpha(const LooseMaterial& loose, Material& material, ImportContext&
         "kept {} opaque, as the opacity map is the colour map and has no alpha; to cut by its red, name it as the "
         "material's opacity-image in vgcook.toml",
         material.name);
+  }
+  if (loose.hasTransmissionMap) {
+    context.log.warn("the transmission map of {} is left out; use an opacity or cut-out map for holes", material.name);
   }
   // An opacity of 0 comes from exporters that write transparency in its place.
   const bool isGlass = loose.opacity > 0 && loose.opacity < 1 && loose.opacityMap.path.empty();

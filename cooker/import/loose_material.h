@@ -30,12 +30,14 @@ struct LooseMaterial {
   LooseMap colourMap;
   LooseMap opacityMap;
   LooseMap normalMap;
-  LooseMap bumpMap;  ///< Heights, or a normal map: exporters put both here.
+  LooseMap bumpMap;                  ///< Heights, or a normal map: exporters put both here.
+  bool bumpMapIsForNormals = false;  ///< What to take it for if its image doesn't tell.
   LooseMap occlusionMap;
   LooseMap emissionMap;
   LooseMap metalnessMap;
   LooseMap roughnessMap;
   bool roughnessMapIsGloss = false;
+  bool hasTransmissionMap = false;
   bool hasOtherMaps = false;  ///< Specular or displacement.
 };
 

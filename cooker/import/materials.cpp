@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "image/bitmap.h"
+#include "import/udim.h"
 #include "import/unused_alpha.h"
 #include "scene/overrides.h"
 #include "scene/text.h"
@@ -100,7 +101,8 @@ std::vector<Distinct> distinctMaterials(const SourceScene& scene, const Usage& u
 }
 
 bool applies(const MaterialOverride& change, const Distinct& material) {
-  return matchesPattern(change.pattern, material.name) || matchesPattern(change.pattern, material.modelName);
+  return matchesPattern(change.pattern, material.name) || matchesPattern(change.pattern, material.modelName) ||
+         matchesPattern(change.pattern, withoutTile(material.modelName));
 }
 
 /// Adds a suffix to every name that is not unique. False if all were.
@@ -177,6 +179,7 @@ void supplyMissingUvSets(SourceMesh& mesh, const Material& material, ImportLog& 
 /// A setting that gives the material an alpha mode settles it.
 void warnOfUnusedAlpha(const SourceScene& scene, std::span<const Distinct> materials, const Usage& usage,
                        ImportContext& context) {
+  ClearTexels clearTexels(context.images);
   for (uint32_t i = 0; i < materials.size(); ++i) {
     const auto settles = [&](const MaterialOverride& change) {
       return change.alphaMode && applies(change, materials[i]);
@@ -190,7 +193,7 @@ void warnOfUnusedAlpha(const SourceScene& scene, std::span<const Distinct> mater
       const auto isUsed = [&](uint32_t source) { return usage[m].contains(source); };
       if (std::ranges::any_of(materials[i].sources, isUsed)) meshes.push_back(m);
     }
-    if (!showsClearTexels(scene, meshes, i, context.images)) continue;
+    if (!clearTexels.areShown(scene, meshes, i)) continue;
     context.log.warn(
         "the colour map of {} has an alpha that nothing uses, so leaves would be solid cards; give the material "
         "alpha-mode = \"mask\" in vgcook.toml to cut them out, or \"opaque\" to keep it as it is",

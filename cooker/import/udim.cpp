@@ -60,10 +60,20 @@ LooseMaterial onTile(const LooseMaterial& material, uint32_t tile, ImportContext
           *path);
       continue;
     }
+    if (namesFirstTile) {
+      context.log.note("took {} for the first of a set of UDIM tiles; rename it if it is none", map.path);
+    }
     map = {.path = *path, .texture = map.texture};
     if (tile != kFirstTile) result.name = material.name + '.' + std::to_string(tile);
   }
   return result;
+}
+
+std::string_view withoutTile(std::string_view name) {
+  const size_t dot = name.rfind(".1");
+  const bool hasTile = dot != std::string_view::npos && dot + 5 == name.size() &&
+                       name.find_first_not_of("0123456789", dot + 1) == std::string_view::npos;
+  return hasTile ? name.substr(0, dot) : name;
 }
 
 }  // namespace vgeo

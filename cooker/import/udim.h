@@ -15,4 +15,7 @@ uint32_t tileOf(const SourceMesh& mesh, size_t triangle, const LooseMap& map);
 /// repeat, so the UVs need no change.
 LooseMaterial onTile(const LooseMaterial& material, uint32_t tile, ImportContext& context);
 
+/// The name of the material that `onTile` made one of this name from.
+std::string_view withoutTile(std::string_view name);
+
 }  // namespace vgeo

@@ -25,14 +25,27 @@ glm::dvec2 spreadPoint(size_t number) {
 
 }  // namespace
 
-bool showsClearTexels(const SourceScene& scene, std::span<const uint32_t> meshes, uint32_t material,
-                      const ImageSet& images) {
+const ClearTexels::Mask& ClearTexels::maskOf(uint32_t image) {
+  const auto [known, isNew] = masks_.try_emplace(image);
+  Mask& mask = known->second;
+  if (!isNew || image == kNone || !images_.hasAlpha(image)) return mask;
+  const Result<Bitmap> bitmap = decodeImage(readableBytes(images_.image(image)));
+  if (!bitmap) return mask;
+  mask = {bitmap->width, bitmap->height};
+  for (size_t texel = 0; 4 * texel < bitmap->rgba.size(); ++texel) {
+    if (bitmap->rgba[4 * texel + 3] >= 128) continue;
+    mask.isClear.resize(bitmap->rgba.size() / 4);
+    mask.isClear[texel] = true;
+  }
+  return mask;
+}
+
+bool ClearTexels::areShown(const SourceScene& scene, std::span<const uint32_t> meshes, uint32_t material) {
   constexpr size_t kSamples = 4096;
   constexpr size_t kLeastClear = kSamples / 20;  // Fewer are the blurred rim of an island.
   const Texture& texture = scene.materials[material].baseColourTexture;
-  if (texture.image == kNone || !images.hasAlpha(texture.image)) return false;
-  const Result<Bitmap> bitmap = decodeImage(readableBytes(images.image(texture.image)));
-  if (!bitmap) return false;
+  const Mask& mask = maskOf(texture.image);
+  if (mask.isClear.empty()) return false;
   std::vector<std::pair<uint32_t, uint32_t>> faces;  // A mesh, and a triangle of it.
   for (const uint32_t mesh : meshes) {
     for (uint32_t t = 0; t < scene.meshes[mesh].triangleCount(); ++t) {
@@ -49,9 +62,9 @@ bool showsClearTexels(const SourceScene& scene, std::span<const uint32_t> meshes
     };
     const glm::dvec2 uv = corner(0) + weights.x * (corner(1) - corner(0)) + weights.y * (corner(2) - corner(0));
     const std::array<float, 6>& m = texture.uvTransform;
-    const size_t x = texelAt(m[0] * uv.x + m[1] * uv.y + m[2], bitmap->width);
-    const size_t y = texelAt(m[3] * uv.x + m[4] * uv.y + m[5], bitmap->height);
-    clear += bitmap->rgba[4 * (y * bitmap->width + x) + 3] < 128 ? 1 : 0;
+    const size_t x = texelAt(m[0] * uv.x + m[1] * uv.y + m[2], mask.width);
+    const size_t y = texelAt(m[3] * uv.x + m[4] * uv.y + m[5], mask.height);
+    clear += mask.isClear[y * mask.width + x] ? 1 : 0;
   }
   // An alpha that would cut away everything holds something else.
   return clear >= kLeastClear && clear < kSamples;

@@ -9,7 +9,7 @@ namespace vgeo::fbx {
 namespace {
 
 // In every list the first name that the material has counts. The names start with:
-//   maya|               Standard Surface, Arnold's, OpenPBR, and Stingray PBS, whose names have underscores
+//   maya|               Standard Surface, Arnold's, and Stingray PBS, whose names have underscores
 //   3dsmax|parameters|  Physical and OpenPBR
 //   3dsmax|main|        PBR and glTF
 using Names = std::initializer_list<const char*>;
@@ -125,14 +125,13 @@ class MaterialReader {
   }
 
   void readMetalness() {
-    const std::optional<double> stated =
-        number({"maya|metalness", "maya|basemetalness", "maya|metallic", "3dsmax|parameters|metalness",
-                "3dsmax|parameters|base_metalness", "3dsmax|main|metalness"});
+    const std::optional<double> stated = number({"maya|metalness", "maya|metallic", "3dsmax|parameters|metalness",
+                                                 "3dsmax|parameters|base_metalness", "3dsmax|main|metalness"});
     material_.metalness =
         static_cast<float>(stated.value_or(fromBlender_ ? properties_.number("reflectionfactor", 0) : 0));
-    material_.metalnessMap = map({"maya|metalness", "maya|basemetalness", "maya|tex_metallic_map",
-                                  "3dsmax|parameters|metalness_map", "3dsmax|parameters|base_metalness_map",
-                                  "3dsmax|main|metalness_map", "3dsmax|main|metalnessmap", "reflectionfactor"});
+    material_.metalnessMap = map({"maya|metalness", "maya|tex_metallic_map", "3dsmax|parameters|metalness_map",
+                                  "3dsmax|parameters|base_metalness_map", "3dsmax|main|metalness_map",
+                                  "3dsmax|main|metalnessmap", "reflectionfactor"});
   }
 
   void readRoughness() {
@@ -168,13 +167,15 @@ class MaterialReader {
   void readOpacity() {
     constexpr double kClearGlassOpacity = 0.1;  // It still shows by its reflections.
     material_.opacityMap =
-        map({"maya|opacity", "maya|geometryopacity", "3dsmax|parameters|cutout_map",
-             "3dsmax|parameters|geometry_opacity_map", "3dsmax|main|opacity_map", "3dsmax|main|alphamap",
-             "maya|fallofftexture", "transparencyfactor", "transparentcolor"});
-    const std::optional<double> opacity = number({"maya|opacity", "maya|geometryopacity"});
+        map({"maya|opacity", "3dsmax|parameters|cutout_map", "3dsmax|parameters|geometry_opacity_map",
+             "3dsmax|main|opacity_map", "3dsmax|main|alphamap", "maya|fallofftexture", "transparencyfactor",
+             "transparentcolor"});
+    const std::optional<double> opacity = number({"maya|opacity"});
     const std::optional<double> transmission =
-        number({"maya|transmission", "maya|transmissionweight", "3dsmax|parameters|transparency",
-                "3dsmax|parameters|transmission_weight"});
+        number({"maya|transmission", "3dsmax|parameters|transparency", "3dsmax|parameters|transmission_weight"});
+    material_.hasTransmissionMap = slots_.contains("maya|transmission") ||
+                                   slots_.contains("3dsmax|parameters|transparency_map") ||
+                                   slots_.contains("3dsmax|parameters|transmission_weight_map");
     const double stated = opacity.value_or(1) * std::max(1 - transmission.value_or(0), kClearGlassOpacity);
     material_.opacity = static_cast<float>(opacity || transmission ? stated : phongOpacity());
     if (const std::optional<double> mode = number({"3dsmax|main|alphamode"})) {
@@ -190,6 +191,7 @@ class MaterialReader {
     if (material_.normalMap.path.empty() && mayaHasNormals) material_.normalMap = map({"maya|normalcamera"});
     if (material_.normalMap.path.empty())
       material_.bumpMap = map({"maya|normalcamera", "3dsmax|parameters|bump_map", "bump"});
+    material_.bumpMapIsForNormals = !slots_.contains("bump") && mayaHasNormals;
     material_.hasOtherMaps = std::ranges::any_of(slots_, [](const auto& slot) {
       const std::string& name = slot.first;
       return name.find("displacement") != std::string::npos ||

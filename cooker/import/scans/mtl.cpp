@@ -77,16 +77,18 @@ class MaterialReader {
       material_.roughnessMapIsGloss = !fromBlender_;
     }
     if (material_.metalnessMap.path.empty() && fromBlender_) material_.metalnessMap = reflectionMap_;
+    material_.bumpMapIsForNormals = fromBlender_;
     return std::move(material_);
   }
 
  private:
   LooseMap* mapFor(const std::string& keyword) {
     if (keyword == "map_kd") return &material_.colourMap;
-    if (keyword == "map_d") return &material_.opacityMap;
+    if (keyword == "map_d" || keyword == "map_tr") return &material_.opacityMap;
     if (keyword == "map_ke" || keyword == "map_emissive") return &material_.emissionMap;
     if (keyword == "norm" || keyword == "map_kn") return &material_.normalMap;
     if (keyword == "bump" || keyword == "map_bump") return &material_.bumpMap;
+    if (keyword == "map_ao") return &material_.occlusionMap;
     if (keyword == "map_pr") return &material_.roughnessMap;
     if (keyword == "map_pm") return &material_.metalnessMap;
     if (keyword == "map_ns") return &exponentMap_;

@@ -36,6 +36,15 @@ class Libraries {
     }
   }
 
+  /// For a model that names no material at all.
+  LooseMaterial only() {
+    if (materials_.size() > 1) {
+      context_.log.warn(
+          "the faces name none of the library's materials, so they are white; export it with its materials");
+    }
+    return materials_.size() == 1 ? materials_.begin()->second : LooseMaterial();
+  }
+
   LooseMaterial find(const std::string& name) {
     if (name.empty() || name == "(null)") return {};
     if (const auto exact = materials_.find(name); exact != materials_.end()) return exact->second;
@@ -72,25 +81,19 @@ class Libraries {
   bool isOneMissing_ = false;
 };
 
-/// A face may name a value that comes later in the file, so only the highest index is checked, at the end.
-struct HighestIndex {
-  const char* what;
-  uint64_t number = 0;  ///< From 1.
-  uint64_t line = 0;
-};
-
 class ObjReader {
  public:
   ObjReader(const ByteSource& file, ImportContext& context) : cursor_(file), log_(context.log), libraries_(context) {}
 
   Scan run() {
     while (const std::optional<std::string_view> line = nextStatement()) readStatement(*line);
-    checkRange(highestPosition_, scan_.positions.size());
-    dropIfAbsent(highestUv_, scan_.uvs.values.size(), &ScanObject::uvs);
-    dropIfAbsent(highestNormal_, scan_.normals.values.size(), &ScanObject::normals);
+    checkPositions();
+    dropMissing(scan_.uvs.values.size(), &ScanObject::uvs);
+    dropMissing(scan_.normals.values.size(), &ScanObject::normals);
     finishColours();
     scan_.materials.resize(materialIndices_.size());
-    for (const auto& [name, index] : materialIndices_) scan_.materials[index] = libraries_.find(name);
+    for (const auto& [name, index] : materialIndices_)
+      scan_.materials[index] = namesMaterials_ ? libraries_.find(name) : libraries_.only();
     return std::move(scan_);
   }
 
@@ -129,6 +132,7 @@ class ObjReader {
       enter(keyword == "o", nameIn(rest));
     } else if (keyword == "usemtl") {
       materialName_ = nameIn(rest);
+      namesMaterials_ = true;
       material_ = kNone;
     } else if (keyword == "mtllib") {
       libraries_.add(rest, fromBlender_);
@@ -155,7 +159,8 @@ class ObjReader {
     placePaint();
     readNumbers(rest, 3);
     if (!isUsablePosition(scan_.positions.emplace_back(numbers_[0], numbers_[1], numbers_[2]))) {
-      cursor_.fail(kUnusablePosition);
+      unusablePositions_[scan_.positions.size() - 1] = cursor_.lineNumber();
+      scan_.positions.back() = glm::dvec3(0);
     }
     if (numbers_.size() < 6) return;
     scan_.colours.values.resize(scan_.positions.size(), kNoColour);
@@ -242,40 +247,54 @@ class ObjReader {
       return part;
     };
     const auto isGiven = [](std::string_view part) { return !part.empty() && part != "0"; };
-    object.positions.push_back(indexIn(takePart(), scan_.positions.size(), highestPosition_));
-    if (const std::string_view uv = takePart(); isGiven(uv)) {
-      object.setLast(object.uvs, indexIn(uv, scan_.uvs.values.size(), highestUv_));
+    object.positions.push_back(indexIn(takePart(), scan_.positions.size()));
+    if (object.positions.back() >= positionsNeeded_) {
+      positionsNeeded_ = object.positions.back() + 1;
+      lineOfHighestIndex_ = cursor_.lineNumber();
     }
+    if (const std::string_view uv = takePart(); isGiven(uv))
+      object.setLast(object.uvs, indexIn(uv, scan_.uvs.values.size()));
     if (const std::string_view normal = takePart(); isGiven(normal)) {
-      object.setLast(object.normals, indexIn(normal, scan_.normals.values.size(), highestNormal_));
+      object.setLast(object.normals, indexIn(normal, scan_.normals.values.size()));
     }
   }
 
   /// Indices count from 1, or back from the last value so far.
-  uint32_t indexIn(std::string_view word, size_t countSoFar, HighestIndex& highest) {
+  uint32_t indexIn(std::string_view word, size_t countSoFar) const {
     const std::optional<int64_t> written = parseWhole(word);
     if (!written) cursor_.fail(inQuotes(word) + " is not an index");
     const int64_t number = *written < 0 ? *written + static_cast<int64_t>(countSoFar) + 1 : *written;
     if (number < 1 || static_cast<uint64_t>(number) > kMaxScanValues) {
       cursor_.fail("the index " + std::string(word) + " is out of range");
     }
-    if (static_cast<uint64_t>(number) > highest.number) {
-      highest.number = number;
-      highest.line = cursor_.lineNumber();
-    }
     return static_cast<uint32_t>(number - 1);
   }
 
-  void checkRange(const HighestIndex& highest, size_t count) const {
-    if (highest.number <= count) return;
-    cursor_.failAt(highest.line, "an index is out of range: the face uses " + std::string(highest.what) + ' ' +
-                                     std::to_string(highest.number) + " of " + std::to_string(count));
+  /// A face may name a vertex that comes later in the file, and one that no face names may be anything.
+  void checkPositions() const {
+    if (positionsNeeded_ > scan_.positions.size()) {
+      cursor_.failAt(lineOfHighestIndex_, "an index is out of range: the face uses vertex " +
+                                              std::to_string(positionsNeeded_) + " of " +
+                                              std::to_string(scan_.positions.size()));
+    }
+    if (unusablePositions_.empty()) return;
+    for (const ScanObject& object : scan_.objects) {
+      for (const uint32_t index : object.positions) {
+        if (unusablePositions_.contains(index)) cursor_.failAt(unusablePositions_.at(index), kUnusablePosition);
+      }
+    }
   }
 
-  /// Some programs write the indices of UVs and normals even when they leave the values out.
-  void dropIfAbsent(const HighestIndex& highest, size_t count, CornerIndices ScanObject::* list) {
-    if (count > 0) return checkRange(highest, count);
-    for (ScanObject& object : scan_.objects) (object.*list).clear();
+  /// Some programs write the indices of UVs and normals even when they leave all the values out.
+  void dropMissing(size_t count, CornerIndices ScanObject::* list) {
+    const auto isMissing = [&](uint32_t index) { return index != kNone && index >= count; };
+    for (ScanObject& object : scan_.objects) {
+      if (count == 0) (object.*list).clear();
+      if (std::ranges::none_of(object.*list, isMissing)) continue;
+      std::ranges::replace_if(object.*list, isMissing, kNone);
+      log_.warn("faces of {} use UVs or normals that the file lacks, and go without them; export it again",
+                object.name);
+    }
   }
 
   FileCursor cursor_;
@@ -283,6 +302,8 @@ class ObjReader {
   Libraries libraries_;
   Scan scan_;
   bool fromBlender_ = false;
+  bool namesMaterials_ = false;
+  std::map<uint32_t, uint64_t> unusablePositions_;                    ///< With their lines.
   std::map<std::pair<uint32_t, std::string>, uint32_t> nodeIndices_;  ///< By parent and name.
   std::map<std::string, uint32_t> materialIndices_;
   uint32_t object_ = kNone;
@@ -290,9 +311,8 @@ class ObjReader {
   std::string materialName_;
   uint32_t target_ = kNone;    ///< What takes the faces. The first of them finds it.
   uint32_t material_ = kNone;  ///< Likewise.
-  HighestIndex highestPosition_{"vertex"};
-  HighestIndex highestUv_{"UV"};
-  HighestIndex highestNormal_{"normal"};
+  uint32_t positionsNeeded_ = 0;
+  uint64_t lineOfHighestIndex_ = 0;
   std::vector<glm::vec4> paint_;
   // Kept from line to line for their memory.
   std::string joined_;

@@ -179,7 +179,6 @@ SourceScene sceneOf(Scan scan, ImportContext& context) {
   std::vector<ImportedNode> nodes;
   for (const ScanObject& object : scan.objects) {
     ImportedNode node{validUtf8(object.name), object.parent};
-    if (node.name != object.name) context.log.note("names must be UTF-8, so letters were replaced in {}", node.name);
     if (!object.positions.empty()) {
       node.mesh = static_cast<uint32_t>(nodes.size());
       node.copies = {glm::dmat4(1)};

@@ -74,6 +74,7 @@ TEST_F(Obj, AMissingLibraryIsAWarningAndNamesAreValidText) {
   const ImportedScene imported = read("a.obj", "mtllib lost.mtl\no caf\xe9\nv 0 0 0\nv 1 0 0\nv 1 1 0\nf 1 2 3\n");
   EXPECT_THAT(imported.warnings, ElementsAre(HasSubstr("\"lost.mtl\" was not found")));
   EXPECT_THAT(namesOf(imported.scene.meshes), ElementsAre("caf\ufffd"));
+  EXPECT_THAT(imported.notes, ElementsAre(HasSubstr("UTF-8")));
 }
 
 TEST_F(Obj, VertexColoursMayCountTo255) {
@@ -140,6 +141,20 @@ TEST_F(Obj, SeveralLibrariesAreReadAndAMaterialInNoneIsAWarning) {
   EXPECT_THAT(imported.warnings, ElementsAre(HasSubstr("holds \"oak\"")));
 }
 
+TEST_F(Obj, FacesThatNameNoMaterialTakeTheLibrarysOnlyOne) {
+  const std::string model = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+  folder.write("a.mtl", "newmtl oak\n");
+  EXPECT_THAT(namesOf(read("a.obj", model).scene.materials), ElementsAre("oak"));
+  folder.write("a.mtl", "newmtl oak\nnewmtl ash\n");
+  EXPECT_THAT(read("a.obj", model).warnings, ElementsAre(HasSubstr("name none")));
+}
+
+TEST_F(Obj, AnUnusedNanIsIgnoredAndAMissingNormalIsAWarning) {
+  const ImportedScene imported = read("a.obj", "v nan 0 0\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 1\nf 2//1 3//1 4//2\n");
+  EXPECT_THAT(imported.scene.meshes.at(0).normals, ElementsAre(vec3(0, 0, 1), vec3(0, 0, 1), vec3(0)));
+  EXPECT_THAT(imported.warnings, ElementsAre(HasSubstr("that the file lacks")));
+}
+
 class ObjMaps : public Import {
  protected:
   void writeImage(const std::string& name, const Bitmap& bitmap) {
@@ -161,6 +176,8 @@ TEST_F(ObjMaps, ABumpMapIsANormalMapOnlyIfItHoldsNormals) {
     EXPECT_THAT(imported.scene.images, IsEmpty());
     EXPECT_THAT(imported.warnings, IsEmpty());
   }
+  EXPECT_THAT(readWith("map_Bump lost.png", "# Blender\nmtllib ./a.mtl\n" + kCard).warnings,
+              ElementsAre(HasSubstr("lost.png")));
 }
 
 TEST_F(ObjMaps, AColourMapWithoutAlphaCutsNothingAsTheOpacityMap) {
@@ -183,10 +200,12 @@ TEST_F(ObjMaps, EachUdimTileShowsItsOwnImage) {
   folder.write("skin.1001.png", pngOf(1));
   EXPECT_THAT(readWith("map_Kd skin.1001.png", faces).warnings, ElementsAre(HasSubstr("skin.1012.png")));
   folder.write("skin.1012.png", pngOf(2));
+  settings.materials = {{.pattern = "a", .doubleSided = true}};
   for (const char* statement : {"map_Kd skin.1001.png", "map_Kd skin.<UDIM>.png"}) {
     const SourceScene scene = readWith(statement, faces).scene;
     ASSERT_THAT(namesOf(scene.materials), ElementsAre("a", "a.1012"));
     EXPECT_THAT(scene.meshes[0].materials, ElementsAre(0, 1));
+    EXPECT_TRUE(scene.materials[1].doubleSided);
     EXPECT_EQ(scene.images.at(scene.materials[1].baseColourTexture.image).path, "skin.1012.png");
   }
 }
