@@ -101,6 +101,7 @@ std::vector<glm::dmat4> jointMatrices(Document& document, const Field& skin, con
   const Field joints = skin["joints"];
   if (joints.size() == 0) skin.fail("has no joints");
   std::vector<glm::dmat4> matrices;
+  matrices.reserve(joints.size());
   for (size_t j = 0; j < joints.size(); ++j)
     matrices.push_back(forest.worlds[joints.element(j).indexInto(document["nodes"])]);
   const Field inverses = skin["inverseBindMatrices"];

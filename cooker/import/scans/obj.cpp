@@ -172,7 +172,8 @@ class ObjReader {
     constexpr size_t kDigits = 8;
     for (; digits.size() >= kDigits; digits.remove_prefix(kDigits)) {
       uint32_t value = 0;
-      if (std::from_chars(digits.data(), digits.data() + kDigits, value, 16).ptr != digits.data() + kDigits) return;
+      const char* end = digits.data() + kDigits;
+      if (std::from_chars(end - kDigits, end, value, 16).ptr != end) return;
       paint_.emplace_back(glm::vec3(value >> 16 & 255, value >> 8 & 255, value & 255) / 255.F, 1);
     }
   }

@@ -61,7 +61,7 @@ std::optional<double> takeNumber(std::string_view& text) {
 std::string nameIn(std::string_view text) {
   std::string_view rest = text;
   for (std::string_view word = takeWord(rest); !word.empty(); word = takeWord(rest)) {
-    if (word == "#") return std::string(trimmed({text.data(), word.data()}));
+    if (word == "#") return std::string(trimmed(text.substr(0, text.size() - rest.size() - 1)));
   }
   return std::string(trimmed(text));
 }
