@@ -101,27 +101,38 @@ class HierarchyReader {
     if (!std::isnormal(hierarchy_.unitMetres) || hierarchy_.unitMetres < 0) {
       throw CookError("the UnitScaleFactor is not a length");
     }
-    addChildren(document_.root(), kNone, {axesOf(settings) * scaling(glm::dvec3(hierarchy_.unitMetres))});
+    queueChildren(document_.root(), kNone, {axesOf(settings) * scaling(glm::dvec3(hierarchy_.unitMetres))});
+    while (!waiting_.empty()) {
+      const Visit visit = waiting_.back();
+      waiting_.pop_back();
+      path_.resize(visit.depth);
+      checkPlace(*visit.model);
+      path_.push_back(visit.model);
+      const auto index = static_cast<uint32_t>(hierarchy_.nodes.size());
+      queueChildren(*visit.model, index, addNode(*visit.model, visit.parent, visit.parentPose));
+    }
     return std::move(hierarchy_);
   }
 
  private:
-  void addChildren(const Object& owner, uint32_t parent, const Pose& parentPose) {
-    for (const Object* model : owner.membersOf("Model")) {
-      checkPlace(*model);
-      const auto index = static_cast<uint32_t>(hierarchy_.nodes.size());
-      const Pose pose = addNode(*model, parent, parentPose);
-      path_.push_back(model);
-      addChildren(*model, index, pose);
-      path_.pop_back();
-    }
+  struct Visit {
+    const Object* model = nullptr;
+    uint32_t parent = kNone;
+    size_t depth = 0;
+    Pose parentPose;
+  };
+
+  /// The last first, so that the walk meets them in the file's order.
+  void queueChildren(const Object& owner, uint32_t index, const Pose& pose) {
+    const std::vector<const Object*> children = owner.membersOf("Model");
+    for (size_t i = children.size(); i-- > 0;) waiting_.push_back({children[i], index, path_.size(), pose});
+    checkLimit("the hierarchy", hierarchy_.nodes.size() + waiting_.size(), allowedNodes_, "nodes");
   }
 
   void checkPlace(const Object& model) const {
     const std::string place = "node " + inQuotes(model.name);
     if (std::ranges::find(path_, &model) != path_.end()) throw CookError(place + " is in a cycle of nodes");
     checkLimit(place, path_.size() + 1, kMaxNesting, "levels of nesting");
-    checkLimit("the hierarchy", hierarchy_.nodes.size() + 1, allowedNodes_, "nodes");
   }
 
   Pose addNode(const Object& model, uint32_t parent, const Pose& parentPose) {
@@ -160,6 +171,7 @@ class HierarchyReader {
   ImportLog& log_;
   Hierarchy hierarchy_;
   std::map<Shape, uint32_t> shapeIndices_;
+  std::vector<Visit> waiting_;
   std::vector<const Object*> path_;
   uint64_t allowedNodes_ = 0;
 };
