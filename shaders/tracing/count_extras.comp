@@ -8,7 +8,7 @@ layout(local_size_x = VGEO_PASS_THREADS) in;
 const uint kMostCounted = 1u << 30;
 
 void main() {
-  if (gl_GlobalInvocationID.x >= tracing.slotCount) return;
+  if (gl_GlobalInvocationID.x >= tracing.placedCount) return;
   Traced traced = loadTraced(loadInstance(gl_GlobalInvocationID.x));
   if (traced.levels.mesh.usableLevels == 0u) return;
   reportScale(traced);

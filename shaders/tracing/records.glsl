@@ -1,5 +1,5 @@
-// What the passes that write top-level instances share. The fields of tracing_layout.h say "slot" for what the passes
-// call an instance: a VgeoInstance. Vulkan's own are top-level instances.
+// What the passes that write top-level instances share. An instance is a VgeoInstance, as in the other passes.
+// Vulkan's own are top-level instances.
 #include <vgeo/tracing.glsl>
 // After that, since it defines `view`.
 #include "../passes/cull.glsl"

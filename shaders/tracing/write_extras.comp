@@ -5,7 +5,7 @@
 layout(local_size_x = VGEO_PASS_THREADS) in;
 
 void writeExtra(VgeoExtrasJob job) {
-  Placed placed = loadInstance(job.slot);
+  Placed placed = loadInstance(job.instance);
   VgeoTracedLevel level = levelAt(Traced(vgeoLoadTracedTable(viewAddress, placed.mesh), 0.0), job.levelWord);
   uint extra = job.firstExtra + lane;
   if (extra >= extrasOf(level)) return;

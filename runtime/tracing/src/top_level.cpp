@@ -10,8 +10,8 @@ namespace {
 constexpr uint32_t kCountExtras[] =
 #include "shaders/count_extras.comp.inc"
 ;
-constexpr uint32_t kWriteSlots[] =
-#include "shaders/write_slots.comp.inc"
+constexpr uint32_t kWriteInstances[] =
+#include "shaders/write_instances.comp.inc"
 ;
 constexpr uint32_t kWriteExtras[] =
 #include "shaders/write_extras.comp.inc"
@@ -27,7 +27,7 @@ static_assert(sizeof(VgeoTracedRecord) == VGEO_TRACED_RECORD_WORDS * 4 && kFirst
 
 Status TopLevel::open() {
   VGEO_TRY(keep(pipelines_.makeCompute(kCountExtras, pipelines_.layout()), countExtras_));
-  VGEO_TRY(keep(pipelines_.makeCompute(kWriteSlots, pipelines_.layout()), writeSlots_));
+  VGEO_TRY(keep(pipelines_.makeCompute(kWriteInstances, pipelines_.layout()), writeInstances_));
   VGEO_TRY(keep(pipelines_.makeCompute(kWriteExtras, pipelines_.layout()), writeExtras_));
   return keep(context_.makeBuffer(sizeof(VgeoView) + sizeof(VgeoTracing), MemoryKind::Device), header_);
 }
@@ -43,7 +43,7 @@ std::optional<TracingFeedback> TopLevel::collect(uint64_t lastEnded) {
 
 Status TopLevel::upload(const VgeoView& view, VgeoTracing tracing, uint32_t scaleCount, const TraceSelection& selection,
                         Uploader& uploader) {
-  const uint32_t recordCount = tracing.slotCount + tracing.extraCapacity;
+  const uint32_t recordCount = tracing.placedCount + tracing.extraCapacity;
   givenInstances_ = static_cast<uint32_t>(selection.hostInstances.size());
   const uint32_t hostCount = givenInstances_ + selection.hostRoom;
   instanceCount_ = hostCount + recordCount;
@@ -51,7 +51,7 @@ Status TopLevel::upload(const VgeoView& view, VgeoTracing tracing, uint32_t scal
   VGEO_TRY(growBuffer(context_, records_, recordCount * sizeof(VgeoTracedRecord)));
   VGEO_TRY(growBuffer(context_, jobs_, tracing.extraCapacity * sizeof(VgeoExtrasJob)));
   VGEO_TRY(growBuffer(context_, scales_, scaleCount * sizeof(float)));
-  Readback& readback = readbacks_[context_.frameSlot()];
+  Readback& readback = readbacks_[context_.frameInFlight()];
   if (readback.buffer.bytes < sizeof(VgeoTracing) + scales_.bytes) {
     VGEO_TRY(keep(context_.makeBuffer(sizeof(VgeoTracing) + scales_.bytes, MemoryKind::Readback), readback.buffer));
   }
@@ -82,13 +82,13 @@ void TopLevel::dispatch(VkCommandBuffer cmd, const Owned<VkPipeline>& pipeline, 
 }
 
 void TopLevel::writeInstances(VkCommandBuffer cmd) {
-  dispatch(cmd, countExtras_, divideUp(tracing_.slotCount, VGEO_PASS_THREADS));
-  dispatch(cmd, writeSlots_, divideUp(tracing_.slotCount, VGEO_PASS_THREADS));
+  dispatch(cmd, countExtras_, divideUp(tracing_.placedCount, VGEO_PASS_THREADS));
+  dispatch(cmd, writeInstances_, divideUp(tracing_.placedCount, VGEO_PASS_THREADS));
   // A job has one extra at the least, and most have many.
   constexpr uint32_t kExtrasPerGroup = 16;
   dispatch(cmd, writeExtras_, std::min(divideUp(tracing_.extraCapacity, kExtrasPerGroup), VGEO_MAX_PASS_GROUPS));
 
-  const Readback& readback = readbacks_[context_.frameSlot()];
+  const Readback& readback = readbacks_[context_.frameInFlight()];
   const VkBufferCopy figures{sizeof(VgeoView), 0, sizeof(VgeoTracing)};
   const VkBufferCopy scales{0, sizeof(VgeoTracing), readback.scaleCount * sizeof(float)};
   context_.vk.CmdCopyBuffer(cmd, header_.handle, readback.buffer.handle, 1, &figures);

@@ -55,14 +55,14 @@ class TopLevel {
   const Pipelines& pipelines_;
   const Structures& structures_;
   Owned<VkPipeline> countExtras_;
-  Owned<VkPipeline> writeSlots_;
+  Owned<VkPipeline> writeInstances_;
   Owned<VkPipeline> writeExtras_;
   Buffer header_;
   Buffer instances_;
   Buffer records_;
   Buffer jobs_;
   Buffer scales_;
-  std::vector<Readback> readbacks_;  ///< By frame slot.
+  std::vector<Readback> readbacks_;  ///< By frame in flight.
   uint64_t collectedFrame_ = 0;
   VgeoTracing tracing_{};
   uint32_t givenInstances_ = 0;  ///< Of the host's, from the CPU.

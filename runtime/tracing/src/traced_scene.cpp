@@ -10,7 +10,7 @@ namespace {
 
 constexpr uint32_t kFewestBuildTriangles = 1024;
 /// A dispatch of one thread for each stays within the 65,535 workgroups that every device has.
-constexpr uint32_t kMostSlots = 65535 * VGEO_PASS_THREADS;
+constexpr uint32_t kMostInstances = 65535 * VGEO_PASS_THREADS;
 
 Status checkOptions(const TracingOptions& options) {
   if (options.buildTrianglesPerFrame < kFewestBuildTriangles) {
@@ -32,8 +32,9 @@ struct TracedScene::State {
     if (selection.hostInstances.size() + selection.hostRoom > kFirstTracedIndex) {
       return invalid("update: the host has more than kFirstTracedIndex instances");
     }
-    if (scene.instances.uploadedSlots() > kMostSlots) {
-      return Error{ErrorCode::OutOfMemory, "update: more than " + std::to_string(kMostSlots) + " meshes are placed"};
+    if (scene.instances.uploadedRecords() > kMostInstances) {
+      return Error{ErrorCode::OutOfMemory,
+                   "update: more than " + std::to_string(kMostInstances) + " meshes are placed"};
     }
     Result<VgeoView> view = describeCameras({.camera = selection.camera});
     VGEO_TRY(view);
@@ -46,7 +47,7 @@ struct TracedScene::State {
   }
 
   [[nodiscard]] uint32_t mostExtras() const {
-    return options.maxInstances - std::min(options.maxInstances, scene.instances.uploadedSlots());
+    return options.maxInstances - std::min(options.maxInstances, scene.instances.uploadedRecords());
   }
 
   /// The build takes time for inactive instances too, so the room follows the need. That is known some frames late, in
@@ -66,7 +67,7 @@ struct TracedScene::State {
     VGEO_TRY(levels.update(uploader));
     VGEO_TRY(builder.upload(uploader));
     const VgeoTracing tracing{.tables = levels.tables(),
-                              .slotCount = scene.instances.uploadedSlots(),
+                              .placedCount = scene.instances.uploadedRecords(),
                               .extraCapacity = roomForExtras(),
                               .hitGroup = options.hitGroup};
     VGEO_TRY(top.upload(view, tracing, levels.scaleCount(), selection, uploader));
@@ -147,7 +148,7 @@ TracingStats TracedScene::stats() const {
   const VgeoTracing& figures = s.feedback.figures;
   const bool isCurrent = s.feedback.frame >= std::max(s.lastBusyFrame, s.scene.lastAdditionFrame);
   TracingStats stats{.settled = s.feedback.frame != 0 && isCurrent && !s.scene.facts.isLoading,
-                     .tracedInstances = figures.tracedSlots,
+                     .tracedInstances = figures.tracedInstances,
                      .topInstances = figures.instanceCount,
                      .thresholdPx = figures.thresholdPx};
   s.levels.count(stats);

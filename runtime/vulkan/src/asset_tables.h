@@ -50,7 +50,7 @@ struct LoadedAsset {
 
 /// How many tree passes reach the bottom of every loaded tree, in each round of selection.
 struct TreePasses {
-  uint32_t slots = 0;
+  uint32_t instances = 0;
   uint32_t parts = 0;  ///< 0 while no asset has an assembly, and there is no second round.
 };
 

@@ -26,14 +26,14 @@ uint64_t spread(uint64_t bits) {
 
 }  // namespace
 
-CellMap::Key CellMap::keyOf(const Double3& centre, uint32_t slot) {
+CellMap::Key CellMap::keyOf(const Double3& centre, uint32_t record) {
   constexpr double kLargestStep = 1e18;
   uint64_t code = 0;
   for (size_t axis = 0; axis < 3; ++axis) {
     const double step = std::clamp(std::floor(centre[axis] * kStepsPerMetre), -kLargestStep, kLargestStep);
     code |= spread(static_cast<uint64_t>(static_cast<int64_t>(step)) & kAxisMask) << axis;
   }
-  return {code, slot};
+  return {code, record};
 }
 
 std::vector<CellMap::Member>& CellMap::edit(uint32_t cell) {

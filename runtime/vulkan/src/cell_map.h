@@ -10,7 +10,7 @@ namespace vgeo {
 
 class CellMap {
  public:
-  /// An instance's place on the curve, and its slot to tell it from others there.
+  /// An instance's place on the curve, and its record to tell it from others there.
   using Key = std::pair<uint64_t, uint32_t>;
 
   struct Member {
@@ -19,14 +19,14 @@ class CellMap {
     float radius = 0;
     float drawDistance = 0;
     uint32_t mask = 0;
-    /// If it is one of several slots of an instance: the radius of them all, and how far they reach from `centre`.
+    /// If it is one of several records of an instance: the radius of them all, and how far they reach from `centre`.
     float wholeRadius = 0;
     float wholeReach = 0;
   };
 
   CellMap() : cells_(1), byFirstKey_{{Key{}, 0}} {}
 
-  static Key keyOf(const Double3& centre, uint32_t slot);
+  static Key keyOf(const Double3& centre, uint32_t record);
   void insert(const Member& member);
   void erase(const Key& key);
   /// As erase and insert, but an instance that stays in its cell changes no other.

@@ -125,7 +125,7 @@ class Context {
   /// Counted from 1.
   [[nodiscard]] uint64_t frame() const { return frame_; }
   /// Which of the per-frame resources this frame uses.
-  [[nodiscard]] uint32_t frameSlot() const { return static_cast<uint32_t>(frame_ % options.framesInFlight); }
+  [[nodiscard]] uint32_t frameInFlight() const { return static_cast<uint32_t>(frame_ % options.framesInFlight); }
   [[nodiscard]] bool hasEnded(uint64_t frame) const { return frame + options.framesInFlight <= frame_; }
   [[nodiscard]] uint64_t allocatedBytes() const { return allocatedBytes_; }
 

@@ -1,4 +1,4 @@
-// The instances. Each is one or more slots, which never change: one for a mesh or an assembly, and one for each
+// The instances. Each is one or more records, which never change: one for a mesh or an assembly, and one for each
 // placement that is drawn outside an assembly. The number of the first is InstanceId::index.
 #pragma once
 
@@ -34,14 +34,14 @@ class InstanceStore {
 
   /// Of placed meshes, up to the most that the type holds.
   [[nodiscard]] uint32_t count() const { return static_cast<uint32_t>(std::min<uint64_t>(placedMeshes_, UINT32_MAX)); }
-  /// Of all slots, hidden ones too.
+  /// Of all records, hidden ones too.
   [[nodiscard]] CutSize roots() const { return roots_; }
   /// These describe the GPU's copy, as of the last update.
   void describe(VgeoView& view) const;
-  [[nodiscard]] uint32_t uploadedSlots() const { return uploadedSlots_; }
+  [[nodiscard]] uint32_t uploadedRecords() const { return uploadedRecords_; }
 
  private:
-  struct Slot {
+  struct Record {
     VgeoInstance gpu{};
     VgeoExtra extra{};
     CellMap::Member member;
@@ -58,45 +58,45 @@ class InstanceStore {
     bool uploaded = false;                      ///< A frame has seen it.
     std::unique_ptr<Transform> movedPlacement;  ///< In place of the file's Placement::transform.
 
-    // The whole instance's, in its first slot.
+    // The whole instance's, in its first record.
     Transform transform;
-    std::vector<uint32_t> others;  ///< Its other slots, ascending by placement.
+    std::vector<uint32_t> others;  ///< Its other records, ascending by placement.
     uint64_t firstFrame = 0;
     uint32_t placedMeshes = 0;
-    uint32_t placeInAsset = kNone;  ///< In firstSlots_, while it lives.
+    uint32_t placeInAsset = kNone;  ///< In firstRecords_, while it lives.
   };
 
   [[nodiscard]] bool isAlive(InstanceId id) const;
-  /// The slot of one placement. Errors start with `call`.
+  /// The record of one placement. Errors start with `call`.
   [[nodiscard]] Result<uint32_t> findPlacement(const std::string& call, InstanceId id, uint32_t placement) const;
-  [[nodiscard]] const VgeoMesh& meshOf(const Slot& slot) const;
+  [[nodiscard]] const VgeoMesh& meshOf(const Record& record) const;
   template <class Visit>
-  void forEachSlot(uint32_t first, const Visit& visit);
-  Status makeRoomFor(size_t newSlots);
-  uint32_t takeSlot();
+  void forEachRecord(uint32_t first, const Visit& visit);
+  Status makeRoomFor(size_t newRecords);
+  uint32_t takeRecord();
   /// For a placement, or with kNone for InstanceOptions::mesh, or if that is kNone too for the assembly.
-  uint32_t addSlot(const LoadedAsset& loaded, uint32_t placement, const InstanceOptions& options);
-  Slot& edit(uint32_t index);
-  /// Sets the transform and bounds of a slot, from the first slot of its instance.
+  uint32_t addRecord(const LoadedAsset& loaded, uint32_t placement, const InstanceOptions& options);
+  Record& edit(uint32_t index);
+  /// Sets the transform and bounds of a record, from the first record of its instance.
   void locate(uint32_t index, uint32_t first);
-  /// The same for a slot that moves.
+  /// The same for a record that moves.
   void relocate(uint32_t index, uint32_t first);
   void refreshMember(uint32_t index, const CellMap::Key& oldKey);
   void refreshMember(uint32_t index);
 
   Context& context_;
   const AssetStore& assets_;
-  std::deque<Slot> slots_;
+  std::deque<Record> records_;
   std::vector<uint32_t> unused_;
   std::vector<uint32_t> removed_;  ///< Unused after the next frame, whose occluders may still name them.
   std::vector<uint32_t> edited_;
-  std::vector<std::vector<uint32_t>> firstSlots_;  ///< By AssetId::index.
+  std::vector<std::vector<uint32_t>> firstRecords_;  ///< By AssetId::index.
   uint64_t placedMeshes_ = 0;
   CutSize roots_;
-  size_t slotsWithRoom_ = 0;  ///< The CPU had memory for this many.
+  size_t recordsWithRoom_ = 0;  ///< The CPU had memory for this many.
   CellMap cells_;
   uint32_t uploadedCells_ = 0;
-  uint32_t uploadedSlots_ = 0;
+  uint32_t uploadedRecords_ = 0;
   Buffer instanceBuffer_;
   Buffer extraBuffer_;
   Buffer cellBuffer_;

@@ -54,7 +54,7 @@ Result<TableHeap::Block> TableHeap::allocate(uint64_t bytes) {
 void Uploader::begin() {
   // What a burst of edits added beyond a frame of streaming goes back.
   const uint64_t kept = context_.options.uploadBytesPerFrame / kStagingBytes + 1;
-  std::vector<Buffer>& buffers = staging_[context_.frameSlot()];
+  std::vector<Buffer>& buffers = staging_[context_.frameInFlight()];
   if (buffers.size() > kept) buffers.resize(kept);
   buffersUsed_ = 0;
   bytesUsed_ = 0;
@@ -62,7 +62,7 @@ void Uploader::begin() {
 
 Result<BufferRegion> Uploader::stage(std::span<const std::byte> bytes) {
   assert(bytes.size() <= kStagingBytes);
-  std::vector<Buffer>& buffers = staging_[context_.frameSlot()];
+  std::vector<Buffer>& buffers = staging_[context_.frameInFlight()];
   if (buffersUsed_ == 0 || bytesUsed_ + bytes.size() > kStagingBytes) {
     if (buffersUsed_ == buffers.size()) {
       Result<Buffer> buffer = context_.makeBuffer(kStagingBytes, MemoryKind::Upload);

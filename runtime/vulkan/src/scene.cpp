@@ -119,8 +119,8 @@ void Scene::setMask(InstanceId instance, uint32_t mask) { state_->instances.setM
 void Scene::remove(InstanceId instance) { state_->instances.remove(instance); }
 
 Result<ViewId> Scene::addView(const ViewOptions& options) {
-  std::vector<State::ViewSlot>& views = state_->views;
-  const auto index = static_cast<uint32_t>(std::ranges::find(views, nullptr, &State::ViewSlot::view) - views.begin());
+  std::vector<State::ViewEntry>& views = state_->views;
+  const auto index = static_cast<uint32_t>(std::ranges::find(views, nullptr, &State::ViewEntry::view) - views.begin());
   auto view = std::make_shared<ViewState>(state_->context, options, index);
   VGEO_TRY(view->open(state_->pipelines.hostDepthLayout()));
   if (index == views.size()) views.emplace_back();
@@ -130,9 +130,9 @@ Result<ViewId> Scene::addView(const ViewOptions& options) {
 
 void Scene::removeView(ViewId view) {
   if (state_->find(view) == nullptr) return;
-  State::ViewSlot& slot = state_->views[view.index];
-  state_->context.retire(std::exchange(slot.view, nullptr));
-  ++slot.generation;
+  State::ViewEntry& entry = state_->views[view.index];
+  state_->context.retire(std::exchange(entry.view, nullptr));
+  ++entry.generation;
 }
 
 VkDeviceAddress Scene::address(ViewId view) const {
@@ -274,9 +274,9 @@ std::optional<Pick> Scene::takePick(ViewId viewId) {
 void Scene::endFrame(VkCommandBuffer cmd) {
   State& s = *state_;
   if (!std::exchange(s.recording, false)) return;
-  s.endedFrames[s.context.frameSlot()] = {s.context.frame(), s.timeline.stamp(cmd)};
+  s.endedFrames[s.context.frameInFlight()] = {s.context.frame(), s.timeline.stamp(cmd)};
   // Every select ends with a barrier, so the wants are whole.
-  const VkBufferCopy counts{0, s.context.frameSlot() * kWantListBytes, sizeof(VgeoWantCounts)};
+  const VkBufferCopy counts{0, s.context.frameInFlight() * kWantListBytes, sizeof(VgeoWantCounts)};
   s.pipelines.bind(
       cmd, Pass::Feedback,
       {{s.wants.address, s.wantsReadback.address + counts.dstOffset}, static_cast<uint32_t>(s.context.frame())});

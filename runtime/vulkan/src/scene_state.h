@@ -11,12 +11,12 @@ namespace vgeo {
 inline constexpr uint64_t kWantListBytes = sizeof(VgeoWantCounts) + VGEO_MAX_WANTS * sizeof(VgeoWant);
 
 struct Scene::State {
-  struct ViewSlot {
+  struct ViewEntry {
     std::shared_ptr<ViewState> view;
     uint32_t generation = 0;
   };
 
-  /// The last frame of a frame slot that reached endFrame.
+  /// Of the frames that take turns at one set of buffers, the last that reached endFrame.
   struct EndedFrame {
     uint64_t frame = 0;
     uint32_t stamp = kNone;
@@ -49,13 +49,13 @@ struct Scene::State {
   /// Takes what the frames up to `last`, which have ended on the GPU, sent back.
   void collectUpTo(uint64_t last) {
     while (collectedFrame < last) {
-      const uint64_t slot = ++collectedFrame % endedFrames.size();
-      if (endedFrames[slot].frame != collectedFrame) continue;
-      const auto* list = static_cast<const std::byte*>(wantsReadback.mapped) + slot * kWantListBytes;
+      const uint64_t inFlight = ++collectedFrame % endedFrames.size();
+      if (endedFrames[inFlight].frame != collectedFrame) continue;
+      const auto* list = static_cast<const std::byte*>(wantsReadback.mapped) + inFlight * kWantListBytes;
       assets.want(*reinterpret_cast<const VgeoWantCounts*>(list),
                   {reinterpret_cast<const VgeoWant*>(list + sizeof(VgeoWantCounts)), VGEO_MAX_WANTS});
-      for (const ViewSlot& view : views) {
-        if (view.view) view.view->collect(collectedFrame, timeline, endedFrames[slot].stamp, lastBusyFrame);
+      for (const ViewEntry& view : views) {
+        if (view.view) view.view->collect(collectedFrame, timeline, endedFrames[inFlight].stamp, lastBusyFrame);
       }
     }
   }
@@ -106,7 +106,7 @@ struct Scene::State {
   AssetStore assets;
   InstanceStore instances{context, assets};
   std::optional<Uploader> uploader;
-  std::vector<ViewSlot> views;
+  std::vector<ViewEntry> views;
   Buffer wants;
   Buffer wantsReadback;
   std::vector<EndedFrame> endedFrames;

@@ -20,7 +20,7 @@ Status Timeline::open() {
 
 uint32_t Timeline::stamp(VkCommandBuffer cmd) {
   if (queries_.handle == VK_NULL_HANDLE || count_ == kStampsPerFrame) return kNone;
-  const uint32_t query = context_.frameSlot() * kStampsPerFrame + count_;
+  const uint32_t query = context_.frameInFlight() * kStampsPerFrame + count_;
   if (count_ % kStampsPerReset == 0) context_.vk.CmdResetQueryPool(cmd, queries_.handle, query, kStampsPerReset);
   context_.vk.CmdWriteTimestamp2(cmd, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, queries_.handle, query);
   return count_++;

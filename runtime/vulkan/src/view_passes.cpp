@@ -129,7 +129,7 @@ void ViewPasses::chooseCut() {
   // Once every view's cut fits, the later tries dispatch no workgroup.
   for (uint32_t attempt = 0; attempt < VGEO_FULL_TRIES; ++attempt) {
     runOver(Pass::Instances, attempt * VGEO_LIST_COUNT + VGEO_LIST_CELLS);
-    descend(attempt, 0, treePasses_.slots);
+    descend(attempt, 0, treePasses_.instances);
     if (treePasses_.parts != 0) {
       runOver(Pass::Parts, attempt * VGEO_LIST_COUNT + VGEO_LIST_RUNS, VGEO_ROUND_LISTS);
       descend(attempt, 1, treePasses_.parts);

@@ -138,7 +138,7 @@ Status ViewState::prepare(const Selection& selection, const SceneFacts& scene, V
   view.triangleBudget = selection.triangleBudget;
   view.mask = selection.mask;
   view.bucketCount = context_.options.bucketCount;
-  view.figures = figures_.address + context_.frameSlot() * sizeof(Readback);
+  view.figures = figures_.address + context_.frameInFlight() * sizeof(Readback);
   describeMotion(selection.camera, frameCount_ == 0 ? selection.camera : selection_.camera, view);
   view_ = view;
   return {};
@@ -165,12 +165,12 @@ void ViewState::begin(const Selection& selection, const SceneFacts& scene) {
 VkDescriptorSet ViewState::bindHostDepth(const HostDepth& depth) const {
   const VkDescriptorImageInfo image{.imageView = depth.view, .imageLayout = depth.layout};
   const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                   .dstSet = hostDepthSets_[context_.frameSlot()],
+                                   .dstSet = hostDepthSets_[context_.frameInFlight()],
                                    .descriptorCount = 1,
                                    .descriptorType = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
                                    .pImageInfo = &image};
   context_.vk.UpdateDescriptorSets(context_.options.device, 1, &write, 0, nullptr);
-  return hostDepthSets_[context_.frameSlot()];
+  return hostDepthSets_[context_.frameInFlight()];
 }
 
 bool ViewState::wasOutgrown(const Frame& frame, const VgeoFigures& figures) const {
@@ -180,10 +180,10 @@ bool ViewState::wasOutgrown(const Frame& frame, const VgeoFigures& figures) cons
 }
 
 void ViewState::collect(uint64_t sceneFrame, const Timeline& timeline, uint32_t endStamp, uint64_t lastBusyFrame) {
-  const auto slot = static_cast<uint32_t>(sceneFrame % frames_.size());
-  Frame& frame = frames_[slot];
+  const auto inFlight = static_cast<uint32_t>(sceneFrame % frames_.size());
+  Frame& frame = frames_[inFlight];
   if (frame.sceneFrame != sceneFrame || !frame.isWhole) return;
-  const auto [figures, pick] = static_cast<const Readback*>(figures_.mapped)[slot];
+  const auto [figures, pick] = static_cast<const Readback*>(figures_.mapped)[inFlight];
   if (frame.pickedFrom) pick_ = {sceneFrame, *frame.pickedFrom, pick};
   capacity_.report(sceneFrame, {toCount(figures.neededClusters), toCount(figures.neededTriangles)});
   const bool outgrown = wasOutgrown(frame, figures);

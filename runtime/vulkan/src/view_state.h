@@ -56,9 +56,9 @@ class ViewState {
 
   [[nodiscard]] bool isSelected() const { return selectedFrame_ != 0 && selectedFrame_ == context_.frame(); }
   /// These are of this frame, in which it must have been selected.
-  [[nodiscard]] bool isWhole() const { return frames_[context_.frameSlot()].isWhole; }
-  [[nodiscard]] bool wasRasterised() const { return frames_[context_.frameSlot()].isRasterised; }
-  [[nodiscard]] bool wasPicked() const { return frames_[context_.frameSlot()].pickedFrom.has_value(); }
+  [[nodiscard]] bool isWhole() const { return frames_[context_.frameInFlight()].isWhole; }
+  [[nodiscard]] bool wasRasterised() const { return frames_[context_.frameInFlight()].isRasterised; }
+  [[nodiscard]] bool wasPicked() const { return frames_[context_.frameInFlight()].pickedFrom.has_value(); }
   [[nodiscard]] bool has(uint32_t flag) const { return (view_.flags & flag) != 0; }
   [[nodiscard]] bool hasFirstPhase() const { return has(VGEO_VIEW_TWO_PHASES) && has(VGEO_VIEW_OCCLUSION); }
   [[nodiscard]] bool isFirstFrame() const { return frameCount_ == 1; }
@@ -87,7 +87,7 @@ class ViewState {
     std::optional<Double3> pickedFrom;  ///< The eye, if it had a pick.
   };
 
-  Frame& current() { return frames_[context_.frameSlot()]; }
+  Frame& current() { return frames_[context_.frameInFlight()]; }
   Status makeDescriptors(VkDescriptorSetLayout layout);
   void fitLists(const SceneFacts& scene, bool occlusion);
   [[nodiscard]] bool usesOcclusion(const Selection& selection) const;

@@ -72,7 +72,7 @@ struct VgeoTransform {
   float stretch;
 };
 
-// One slot: a placed mesh, or an assembly with all its parts.
+// One record of the host's instance: a placed mesh, or an assembly with all its parts.
 struct VgeoInstance {
   VgeoTransform transform;
   VgeoAddress mesh;
@@ -82,7 +82,7 @@ struct VgeoInstance {
   VgeoUint bits;        // Bits 0-30 InstanceId::index, and VGEO_INSTANCE_MIRRORED.
   VgeoUint movedFrame;  // `previous` holds only in this frame.
   VgeoUint placement;   // VGEO_NONE for an assembly, and for a mesh that was placed alone.
-  // A sphere around all slots of the instance, from this one's translation. Its radius is 0 if there is no other.
+  // A sphere around all records of the instance, from this one's translation. Its radius is 0 if there is no other.
   VgeoFloat4 whole;
   VgeoTransform previous;
 };
@@ -96,10 +96,10 @@ struct VgeoInstance {
 #define VGEO_INSTANCE_PREVIOUS 28u
 #define VGEO_INSTANCE_MIRRORED 0x80000000u
 
-// What only the host's shaders read of a slot. It lies in a buffer of its own, out of selection's way.
+// What only the host's shaders read of a VgeoInstance. It lies in a buffer of its own, out of selection's way.
 struct VgeoExtra {
   VgeoUint userData[4];
-  VgeoFloat3 toInstance;  // From the slot's translation to that of the instance's own transform.
+  VgeoFloat3 toInstance;  // From the record's translation to that of the instance's own transform.
   VgeoUint unused;
 };
 #define VGEO_EXTRA_WORDS 8u
@@ -146,7 +146,7 @@ struct VgeoMesh {
   VgeoAddress levels;  // The mesh's own. The other tables are the asset's.
   VgeoAddress groups;
   VgeoAddress nodes;
-  VgeoAddress clusters;  // One word each: page << 8 | slot.
+  VgeoAddress clusters;  // One word each: page << 8 | its slot in the page.
   VgeoAddress pages;     // One address each.
   VgeoAddress materials;
   VgeoAddress parts;        // 0 unless the mesh is an assembly, like the next.

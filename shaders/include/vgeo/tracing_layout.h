@@ -16,14 +16,14 @@ namespace vgeo {
 
 // It follows a VgeoView, which serves the functions of a cluster.
 //
-// Record number s is slot s, with the first chunk of its level. The other chunks and the parts are its extras, and
-// follow the records of all slots.
+// Record number i is VgeoInstance i, with the first chunk of its level. The other chunks and the parts are its extras,
+// and follow the records of all instances.
 struct VgeoTracing {
   VgeoAddress topLevel;
   VgeoAddress tables;  // By AssetId::index: the address of the asset's VgeoTracedMesh array, or 0.
   VgeoAddress records;
   float thresholdPx;  // In effect.
-  VgeoUint slotCount;
+  VgeoUint placedCount;  // Of VgeoInstances.
   // Room for a VkAccelerationStructureInstanceKHR for each record. The active ones come first, since lavapipe loses
   // those that follow an inactive one.
   VgeoAddress instances;
@@ -34,8 +34,8 @@ struct VgeoTracing {
   VgeoUint extraCount;
   VgeoUint jobCount;
   VgeoUint overflowedTries;  // A bit for each whose count has passed what it can hold.
-  VgeoUint tracedSlots;
-  VgeoUint instanceCount;
+  VgeoUint tracedInstances;
+  VgeoUint instanceCount;  // Of active top-level instances.
   VgeoUint unused[3];
   VgeoUint extrasByTry[VGEO_TRACING_TRIES];
 };
@@ -78,18 +78,18 @@ struct VgeoTracedChunk {
 struct VgeoTracedRecord {
   VgeoAddress data;
   VgeoAddress part;
-  VgeoUint slot;
+  VgeoUint instance;
   VgeoUint bits;  // The flags of a VgeoVisible that don't come from its material.
   VgeoUint opaqueTriangles;
   float errorMetres;  // Of its level, in the world.
 };
 #define VGEO_TRACED_RECORD_WORDS 8u
 
-// Up to VGEO_PASS_THREADS of a slot's extras.
+// Up to VGEO_PASS_THREADS of an instance's extras.
 struct VgeoExtrasJob {
-  VgeoUint slot;
+  VgeoUint instance;
   VgeoUint levelWord;
-  VgeoUint firstExtra;  // Of the slot's.
+  VgeoUint firstExtra;  // Of the instance's.
   VgeoUint firstRecord;
 };
 

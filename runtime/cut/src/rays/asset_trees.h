@@ -39,7 +39,7 @@ struct MeshTrees {
   std::vector<GroupEntry> groups;
   std::vector<LevelEntry> levels;
   std::unique_ptr<GroupTrees> boxes;
-  mutable std::vector<PageSlot> pages;
+  mutable std::vector<PageHandle> pages;
 };
 
 struct AssetTrees {

@@ -50,17 +50,17 @@ class Builder {
   }
 
  private:
-  Box fill(uint32_t node, Range slots, std::span<BoxItem> items) {
-    if (slots.count == 1) {
+  Box fill(uint32_t node, Range lanes, std::span<BoxItem> items) {
+    if (lanes.count == 1) {
       const Subtree child = build(items);
-      nodes_[node].setChild(slots.first, child.root, child.box);
+      nodes_[node].setChild(lanes.first, child.root, child.box);
       return child.box;
     }
-    const uint32_t half = slots.count / 2;
-    const size_t count = divideUp(items.size(), itemsPerLeaf_) * half / slots.count * itemsPerLeaf_;
+    const uint32_t half = lanes.count / 2;
+    const size_t count = divideUp(items.size(), itemsPerLeaf_) * half / lanes.count * itemsPerLeaf_;
     partition(items, count);
-    Box box = fill(node, {slots.first, half}, items.first(count));
-    box.add(fill(node, {slots.first + half, slots.count - half}, items.subspan(count)));
+    Box box = fill(node, {lanes.first, half}, items.first(count));
+    box.add(fill(node, {lanes.first + half, lanes.count - half}, items.subspan(count)));
     return box;
   }
 
@@ -72,14 +72,14 @@ class Builder {
 }  // namespace
 
 BoxNode::BoxNode() {
-  for (size_t slot = 0; slot < kTreeWidth; ++slot) setChild(slot, 0, {});
+  for (size_t lane = 0; lane < kTreeWidth; ++lane) setChild(lane, 0, {});
 }
 
-void BoxNode::setChild(size_t slot, uint32_t child, const Box& box) {
-  children[slot] = child;
+void BoxNode::setChild(size_t lane, uint32_t child, const Box& box) {
+  children[lane] = child;
   for (size_t axis = 0; axis < 3; ++axis) {
-    planes[axis * kTreeWidth + slot] = box.low[axis];
-    planes[(3 + axis) * kTreeWidth + slot] = box.high[axis];
+    planes[axis * kTreeWidth + lane] = box.low[axis];
+    planes[(3 + axis) * kTreeWidth + lane] = box.high[axis];
   }
 }
 

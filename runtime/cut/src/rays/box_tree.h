@@ -37,7 +37,7 @@ inline constexpr uint32_t kLeafBit = 0x80000000;
 
 struct alignas(32) BoxNode {
   BoxNode();
-  void setChild(size_t slot, uint32_t child, const Box& box);
+  void setChild(size_t lane, uint32_t child, const Box& box);
 
   std::array<float, size_t{6} * kTreeWidth>
       planes;  ///< Low X of each child, low Y, low Z, then high. An unused child's box is empty.

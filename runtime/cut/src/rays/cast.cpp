@@ -66,9 +66,9 @@ class Cast {
     return {line, bounds, ray_.minDistance, maxDistance_, target_.partMargin};
   }
 
-  /// Below that of a root, which nothing replaces.
   [[nodiscard]] double meshErrorAt(double stretch) const {
-    return std::min<double>(target_.options.errorMetres / stretch, kRootError / 2);
+    constexpr double kMostError = kRootError / 2;  // Nothing replaces a root, so a cast must never accept its error.
+    return std::min(target_.options.errorMetres / stretch, kMostError);
   }
 
   [[nodiscard]] double stretchOf(const Part& part) const {

@@ -40,10 +40,10 @@ std::vector<Box> GroupTrees::link(std::vector<BoxNode>& nodes) const {
   // Children come after their parents.
   for (size_t index = nodes.size(); index-- > 0;) {
     const Node& node = asset_.nodes[index];
-    for (uint32_t slot = 0; slot < node.children.count; ++slot) {
-      const uint32_t child = node.children.first + slot;
+    for (uint32_t lane = 0; lane < node.children.count; ++lane) {
+      const uint32_t child = node.children.first + lane;
       const Box& box = node.leaf ? groupBoxes_[child] : nodeBoxes[child];
-      nodes[index].setChild(slot, node.leaf ? child | kLeafBit : child, box);
+      nodes[index].setChild(lane, node.leaf ? child | kLeafBit : child, box);
       nodeBoxes[index].add(box);
     }
   }

@@ -13,22 +13,22 @@ std::unique_lock<std::mutex> PageCache::lockAnyLane() {
   return std::unique_lock(lanes_[own].mutex);
 }
 
-const PageTrees* PageCache::add(PageSlot& slot, PageTrees trees) {
+const PageTrees* PageCache::add(PageHandle& handle, PageTrees trees) {
   const std::scoped_lock lock(entriesMutex_);
-  if (const PageTrees* added = slot.trees.load(std::memory_order_acquire)) return added;
+  if (const PageTrees* added = handle.trees.load(std::memory_order_acquire)) return added;
   const PageTrees* kept =
-      entries_.emplace_back(Entry{&slot, std::make_unique<PageTrees>(std::move(trees))}).trees.get();
+      entries_.emplace_back(Entry{&handle, std::make_unique<PageTrees>(std::move(trees))}).trees.get();
   bytes_ += kept->bytes();
-  slot.lastUse = ++decodedPages_;
-  slot.trees.store(kept, std::memory_order_release);
+  handle.lastUse = ++decodedPages_;
+  handle.trees.store(kept, std::memory_order_release);
   return kept;
 }
 
-void PageCache::forget(std::span<const PageSlot> slots) {
+void PageCache::forget(std::span<const PageHandle> handles) {
   const std::scoped_lock lock(entriesMutex_);
   std::erase_if(entries_, [&](const Entry& entry) {
-    const bool isTheirs = !std::less()(static_cast<const PageSlot*>(entry.slot), slots.data()) &&
-                          std::less()(static_cast<const PageSlot*>(entry.slot), slots.data() + slots.size());
+    const bool isTheirs = !std::less()(static_cast<const PageHandle*>(entry.handle), handles.data()) &&
+                          std::less()(static_cast<const PageHandle*>(entry.handle), handles.data() + handles.size());
     if (isTheirs) bytes_ -= entry.trees->bytes();
     return isTheirs;
   });
@@ -40,10 +40,10 @@ std::vector<PageCache::Entry> PageCache::takeLeastUsed() {
   const std::scoped_lock lock(entriesMutex_);
   std::vector<Entry> taken;
   if (bytes_ <= budgetBytes_) return taken;
-  for (Entry& entry : entries_) entry.lastUse = entry.slot->lastUse;
+  for (Entry& entry : entries_) entry.lastUse = entry.handle->lastUse;
   std::ranges::sort(entries_, std::greater(), &Entry::lastUse);
   for (uint64_t bytes = bytes_; bytes > goalBytes && !entries_.empty(); entries_.pop_back()) {
-    entries_.back().slot->trees = nullptr;
+    entries_.back().handle->trees = nullptr;
     bytes -= entries_.back().trees->bytes();
     taken.push_back(std::move(entries_.back()));
   }

@@ -1,8 +1,8 @@
 // The pages that casts share, within a bound.
 //
 // A cast finds a page with one atomic load, and counts no reference to it. It only holds a lock of its own, one of
-// many, from its start to its end. To evict, the cache empties the pages' slots, takes each of those locks in turn, and
-// then knows that no cast still has the pages.
+// many, from its start to its end. To evict, the cache empties the pages' handles, takes each of those locks in turn,
+// and then knows that no cast still has the pages.
 #pragma once
 
 #include <vgeo/rays.h>
@@ -15,7 +15,7 @@
 namespace vgeo::rays {
 
 /// Where casts look for one page of one asset.
-struct PageSlot {
+struct PageHandle {
   std::atomic<const PageTrees*> trees = nullptr;
   std::atomic<uint64_t> lastUse = 0;
 };
@@ -41,16 +41,16 @@ class PageCache {
   };
 
   /// Null if the page is absent.
-  const PageTrees* find(PageSlot& slot) const {
+  const PageTrees* find(PageHandle& handle) const {
     // Written only when it changes, so that threads can share the cache line.
     const uint64_t now = decodedPages_.load(std::memory_order_relaxed);
-    if (slot.lastUse.load(std::memory_order_relaxed) != now) slot.lastUse.store(now, std::memory_order_relaxed);
-    return slot.trees.load(std::memory_order_acquire);
+    if (handle.lastUse.load(std::memory_order_relaxed) != now) handle.lastUse.store(now, std::memory_order_relaxed);
+    return handle.trees.load(std::memory_order_acquire);
   }
   /// If another thread has added the page meanwhile, it gives that one's.
-  const PageTrees* add(PageSlot& slot, PageTrees trees);
-  /// Before the slots go. No cast may be using them.
-  void forget(std::span<const PageSlot> slots);
+  const PageTrees* add(PageHandle& handle, PageTrees trees);
+  /// Before the handles go. No cast may be using them.
+  void forget(std::span<const PageHandle> handles);
 
   /// Outside a Use. Returns when all that were under way have ended.
   void waitForCasts();
@@ -59,7 +59,7 @@ class PageCache {
 
  private:
   struct Entry {
-    PageSlot* slot = nullptr;
+    PageHandle* handle = nullptr;
     std::unique_ptr<const PageTrees> trees;
     uint64_t lastUse = 0;
   };

@@ -37,7 +37,7 @@ void writeInstance(uint instance, float thresholdPx) {
   uint job = atomicAdd(tracing.jobCount, divideUp(extras, VGEO_PASS_THREADS));
   Jobs jobs = Jobs(tracing.jobs);
   for (uint extra = 0u; extra < extras; extra += VGEO_PASS_THREADS) {
-    jobs.at[job] = VgeoExtrasJob(instance, levelWord, extra, tracing.slotCount + first + extra);
+    jobs.at[job] = VgeoExtrasJob(instance, levelWord, extra, tracing.placedCount + first + extra);
     ++job;
   }
 }
@@ -47,7 +47,7 @@ void main() {
   barrier();
   float thresholdPx = thresholdThatFits();
   if (gl_GlobalInvocationID.x == 0u) tracing.thresholdPx = thresholdPx;
-  if (gl_GlobalInvocationID.x < tracing.slotCount) writeInstance(gl_GlobalInvocationID.x, thresholdPx);
+  if (gl_GlobalInvocationID.x < tracing.placedCount) writeInstance(gl_GlobalInvocationID.x, thresholdPx);
   barrier();
-  if (lane == 0u) atomicAdd(tracing.tracedSlots, tracedInstances);
+  if (lane == 0u) atomicAdd(tracing.tracedInstances, tracedInstances);
 }
