@@ -30,17 +30,18 @@ std::string keyOf(const RegionTask& task, const WholeContext& context) {
 std::vector<Reduction> findLevels(RegionTask task, const WholeContext& context) {
   const VertexFormat format = task.original.patch.format;
   Branch branch{.frontier = {task.frontier.begin(), task.frontier.end()}};
+  if (!task.isFoliage) return findFarLevels(branch, std::move(task.original), context, task.goalTriangles);
   std::vector<Reduction> levels;
   size_t groups = 0;
-  const Goal keepLevels = [&](float /*error*/) {
+  const Goal keepLevels = [&](size_t triangles, float /*error*/) {
     if (branch.groups.size() > groups) {
       groups = branch.groups.size();
       const DagGroup& group = *branch.groups.back();
       levels.push_back({gatherGroup(branch.frontier, format).patch, branch.frontierError(), group.method, group.bound});
     }
-    return branch.hasParts() ? 0 : task.goalTriangles;
+    return !branch.hasParts() && triangles <= task.goalTriangles;
   };
-  (task.isFoliage ? reduceFoliage : reduceFar)(branch, std::move(task.original), context, keepLevels);
+  reduceFoliage(branch, std::move(task.original), context, keepLevels);
   return levels;
 }
 

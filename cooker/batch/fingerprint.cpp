@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "geometry/digest.h"
 #include "scene/text.h"
 
 namespace vgeo {
@@ -14,12 +15,7 @@ namespace {
 
 constexpr int64_t kSecondNs = 1'000'000'000;
 
-std::string hexadecimal(const XXH128_hash_t& hash) {
-  std::array<char, 33> text{};
-  std::snprintf(text.data(), text.size(), "%016llx%016llx", static_cast<unsigned long long>(hash.high64),
-                static_cast<unsigned long long>(hash.low64));
-  return text.data();
-}
+std::string hexadecimal(const XXH128_hash_t& hash) { return hashText(hash.high64, hash.low64); }
 
 std::string hashFile(const std::filesystem::path& path) {
   constexpr uint64_t kBlockBytes = 256 << 10;  // Stays in the processor's cache between the read and the hash.

@@ -29,7 +29,7 @@ std::vector<uint8_t> findSharedVertices(const Patch& source, size_t blockTriangl
     });
   };
   // Whichever block writes last, any other one at that place then finds a number that is not its own.
-  auto owners = largeVector<uint32_t>(places.size());
+  auto owners = unsetVector<uint32_t>(places.size());
   forEachCorner(
       [&](uint32_t place, uint32_t block) { std::atomic_ref(owners[place]).store(block, std::memory_order_relaxed); });
   auto sharedPlaces = largeVector<uint8_t>(places.size());

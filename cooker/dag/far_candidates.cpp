@@ -10,10 +10,9 @@
 #include "foliage/remnants.h"
 #include "foliage/shards.h"
 #include "foliage/shell_patch.h"
-#include "geometry/parallel.h"
 #include "geometry/simplify.h"
 #include "geometry/weld.h"
-#include "measure/visibility.h"
+#include "measure/largest_distances.h"
 
 namespace vgeo {
 namespace {
@@ -78,35 +77,18 @@ Patch pulledToSource(Patch patch, const StandInSource& source, float reach) {
     const glm::vec3 position = patch.position(v);
     const Nearest nearest = source.index().nearest({.point = position, .closeEnough = reach}, hint);
     if (nearest.distance <= reach) continue;
-    const Corners3 corners = source.patch().triangle(nearest.triangle);
-    patch.setPosition(
-        v, glm::mix(interpolate(corners, nearestWeights(corners, position)), position, reach / nearest.distance));
+    patch.setPosition(v, glm::mix(source.index().nearestPoint(nearest, position), position, reach / nearest.distance));
   }
   return tidy(patch);
-}
-
-/// The distances of `points`, of which those under `floor` may be overstated up to it.
-std::vector<float> distancesTo(const TriangleIndex& index, std::span<const glm::vec3> points, float floor) {
-  constexpr size_t kGrain = 4096;
-  std::vector<float> distances(points.size());
-  parallelRuns(points.size(), kGrain, [&](size_t begin, size_t end) {
-    uint32_t hint = 0;
-    for (size_t i = begin; i < end; ++i)
-      distances[i] = index.nearest({.point = points[i], .closeEnough = floor}, hint).distance;
-  });
-  return distances;
 }
 
 /// The strict error in one direction, or `floor` if that is more.
 float strictError(const TriangleIndex& to, std::span<const glm::vec3> byArea, std::span<const glm::vec3> tips,
                   float floor) {
-  std::vector<float> distances = distancesTo(to, byArea, floor / kTuning.margin);
-  distances.push_back(0);
-  const auto outliers = static_cast<ptrdiff_t>(distances.size() / kTuning.samplesPerOutlier);
-  std::ranges::partial_sort(distances, distances.begin() + outliers + 1, std::greater());
-  float error = std::max({floor, kTuning.margin * distances[outliers], distances[0] / kTuning.peakPerError});
-  for (const float tip : distancesTo(to, tips, error)) error = std::max(error, tip / kTuning.peakPerError);
-  return error;
+  const size_t outliers = byArea.size() / kTuning.samplesPerOutlier;
+  const std::vector<float> largest = largestDistances(byArea, to, outliers + 1, floor / kTuning.margin);
+  const float error = std::max({floor, kTuning.margin * largest.back(), largest.front() / kTuning.peakPerError});
+  return std::max(error, largestDistances(tips, to, 1, kTuning.peakPerError * error)[0] / kTuning.peakPerError);
 }
 
 size_t samplesFor(size_t triangles) {
@@ -139,15 +121,15 @@ void Standings::forgetALittle() {
   }
 }
 
-FarCandidates::FarCandidates(Patch original, ReferencePictures pictures, const WholeContext& context, size_t triangles)
-    : context_(context), source_(std::move(original), std::move(pictures), samplesFor(triangles)) {
+FarCandidates::FarCandidates(Patch original, const DrawPictures& draw, const WholeContext& context, size_t triangles)
+    : context_(context), source_(StandInSource::of(std::move(original), draw, samplesFor(triangles))) {
   const float cell = diagonal() / std::sqrt(static_cast<float>(samplesFor(triangles)));
   all_ = {positionsOf(source_.samples()), spaced(source_.surface().mesh.positions, cell)};
 }
 
 const FarCandidates::Points& FarCandidates::visiblePoints() {
   if (visible_) return *visible_;
-  return visible_.emplace(keepVisible(source_.surface(), all_.byArea), keepVisible(source_.surface(), all_.tips));
+  return visible_.emplace(source_.outside().keepVisible(all_.byArea), source_.outside().keepVisible(all_.tips));
 }
 
 FarLevel FarCandidates::measure(Patch patch, Method method, const FarTarget& target) {
@@ -162,9 +144,9 @@ FarLevel FarCandidates::measure(Patch patch, Method method, const FarTarget& tar
   both.insert(both.end(), points.tips.begin(), points.tips.end());
   addRemnants(source_, both, kTuning.remnantTolerance * target.error, target.spareTriangles, kept);
 
-  const Comparison comparison = source_.compare(kept, target.error);
+  const SourceMesh mesh = toSourceMesh(kept);
+  const Comparison comparison = source_.compare(mesh, target.error);
   FarLevel level{.patch = std::move(kept), .method = method, .keepsMean = comparison.keepsMean()};
-  const SourceMesh mesh = toSourceMesh(level.patch);
   const std::vector<glm::vec3> own =
       positionsOf(sampleSurface({mesh, context_.sampler}, samplesFor(level.patch.triangleCount())));
   level.error = comparison.pixelFor(&PictureDifference::mismatch, kMatchingMismatch);

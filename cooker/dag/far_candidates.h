@@ -41,7 +41,7 @@ class Standings {
 class FarCandidates {
  public:
   /// `triangles` is the size of the frontier that the first level replaces.
-  FarCandidates(Patch original, ReferencePictures pictures, const WholeContext& context, size_t triangles);
+  FarCandidates(Patch original, const DrawPictures& draw, const WholeContext& context, size_t triangles);
 
   [[nodiscard]] float diagonal() const { return source_.diagonal(); }
   [[nodiscard]] const VertexFormat& format() const { return source_.patch().format; }

@@ -18,6 +18,10 @@ constexpr float kFinestFarError = 1.F / 90;
 constexpr float kKeptShare = 0.58F;
 // Of the most triangles that a level may have. The rest is left for remnants.
 constexpr float kShareWithoutRemnants = 0.85F;
+// A shorter step of collapses often serves where the usual one has failed: if that came at most this many times too
+// late, or in a frontier so small that one collapse can wreck it.
+constexpr float kCloseLateness = 1.25F;
+constexpr size_t kMostFragileTriangles = 64;
 // A stand-in loses the textures, so among levels that all come too late it has to be clearly better.
 constexpr float kStandInPenalty = 1.1F;
 
@@ -35,72 +39,99 @@ float affordableError(float diagonal, size_t triangles) {
   return diagonal / (triangles <= kFreeTriangles ? 2 : kMargin * std::sqrt(static_cast<float>(counted)));
 }
 
+/// Every level is measured against the original and replaces the whole frontier, so they form a plain list.
 class FarReducer {
  public:
-  FarReducer(Branch& branch, Original original, ReferencePictures pictures, const WholeContext& context)
+  FarReducer(const Branch& branch, Original original, const DrawPictures& draw, const WholeContext& context)
       : branch_(branch),
         context_(context),
         sourceError_(original.error),
         bound_(original.bound),
         drawn_(std::move(original.drawn)),
-        candidates_(std::move(original.patch), std::move(pictures), context, branch.frontierTriangles()) {}
+        candidates_(std::move(original.patch), draw, context, branch.frontierTriangles()) {}
 
-  void reduce(const Goal& goal) {
-    while (branch_.frontierTriangles() > goal(branch_.frontierError())) {
+  std::vector<Reduction> levelsDownTo(size_t triangles) && {
+    while (hasParts() || frontierTriangles() > triangles) {
       if (!step()) break;
     }
+    return std::move(levels_);
   }
 
  private:
+  // The frontier is the last level, or the branch's before the first.
+  [[nodiscard]] bool hasParts() const { return levels_.empty() && branch_.hasParts(); }
+  [[nodiscard]] size_t frontierTriangles() const {
+    return levels_.empty() ? branch_.frontierTriangles() : levels_.back().patch.triangleCount();
+  }
+  [[nodiscard]] float frontierError() const { return levels_.empty() ? branch_.frontierError() : levels_.back().error; }
+
   bool step() {
     constexpr size_t kFewestTriangles = 8;  // Half of this is a tetrahedron, the smallest closed surface.
-    before_ = branch_.frontierTriangles();
-    affordable_ = std::max(affordableError(candidates_.diagonal(), before_), branch_.frontierError());
+    before_ = frontierTriangles();
+    affordable_ = std::max(affordableError(candidates_.diagonal(), before_), frontierError());
     best_.reset();
     // A level that replaces parts must halve them, or they would be cheaper to keep.
-    const size_t most = std::min(shareOf(before_, branch_.hasParts() ? 0.5F : kMaxKeptShare), kMostFarTriangles);
-    size_t target = std::min(shareOf(before_, kKeptShare), shareOf(most, kShareWithoutRemnants));
-    const size_t gentler = shareOf(most, kShareWithoutRemnants);
-    const bool isInTime = tryAt(target, most);
-    if (before_ > kFreeTriangles) {
-      if (!isInTime && gentler > target) tryAt(gentler, most);
-      // A level that changes the mean would stay until the model is a pixel wide, so a smaller one may come sooner.
-      while (!bestKeepsMean() && target > kFewestTriangles) {
-        affordable_ = std::max(affordable_, affordableError(candidates_.diagonal(), target));
-        target /= 2;
-        tryAt(target, most);
-      }
+    most_ = std::min(shareOf(before_, hasParts() ? 0.5F : kMaxKeptShare), kMostFarTriangles);
+    const size_t gentler = shareOf(most_, kShareWithoutRemnants);
+    size_t target = std::min(shareOf(before_, kKeptShare), gentler);
+    tryUntilInTime(target, gentler);
+    // A level that changes the mean would stay until the model is a pixel wide, so a smaller one may come sooner.
+    while (before_ > kFreeTriangles && !bestKeepsMean() && target > kFewestTriangles) {
+      affordable_ = std::max(affordable_, affordableError(candidates_.diagonal(), target));
+      target /= 2;
+      if (!tryCollapse(target)) tryStandIns(target);
     }
     if (!best_) return false;
     if (!bestKeepsMean() && isFrontierFree()) return false;
-    commit(std::move(*best_));
+    keep(std::move(*best_));
     return true;
   }
 
-  [[nodiscard]] bool bestKeepsMean() const { return best_ && best_->keepsMean; }
-  [[nodiscard]] bool isFrontierFree() const { return before_ <= kFreeTriangles && !branch_.hasParts(); }
-
-  /// Collapses keep the textures, and are quick. A stand-in is better made anew.
-  [[nodiscard]] std::optional<GroupInput> frontierToCollapse() const {
-    if (before_ > kWatchedTriangles) return {};
-    GroupInput frontier = branch_.hasParts() ? GroupInput{drawn_} : gatherGroup(branch_.frontier, candidates_.format());
-    if (std::ranges::all_of(frontier.patch.materials, isStandIn)) return {};
-    return frontier;
+  /// Collapses come first, since they keep the textures and are quick.
+  void tryUntilInTime(size_t target, size_t gentler) {
+    if (tryCollapse(target)) return;
+    const bool hasGentler = gentler > target && before_ > kFreeTriangles;
+    const bool wasClose = bestKeepsMean() && best_->error <= kCloseLateness * affordable_;
+    const bool collapsesFirst = wasClose || before_ <= kMostFragileTriangles;
+    if (hasGentler && collapsesFirst && tryCollapse(gentler)) return;
+    if (tryStandIns(target) || !hasGentler) return;
+    if (collapsesFirst || !tryCollapse(gentler)) tryStandIns(gentler);
   }
 
-  /// Returns whether it found a level that comes in time.
-  bool tryAt(size_t triangles, size_t mostTriangles) {
-    const auto offer = [this](FarLevel level) { return consider(std::move(level)); };
-    const FarTarget target{.triangles = std::max<size_t>(triangles, 4),
-                           .spareTriangles = mostTriangles - triangles,
-                           .error = std::max(affordable_ - sourceError_, affordable_ / 2)};
-    if (const std::optional<GroupInput> frontier = frontierToCollapse()) {
-      FarTarget ofCollapse = target;
-      if (!branch_.hasParts() && before_ > 2 * kMostFarTriangles) ofCollapse.triangles = before_ / 2;
-      if (candidates_.offerCollapses(*frontier, ofCollapse, offer)) return true;
-      if (isFrontierFree()) return false;
-    }
-    return candidates_.offerStandIns(target, offer);
+  [[nodiscard]] bool bestKeepsMean() const { return best_ && best_->keepsMean; }
+  [[nodiscard]] bool isFrontierFree() const { return before_ <= kFreeTriangles && !hasParts(); }
+
+  /// A stand-in is better made anew.
+  [[nodiscard]] bool canCollapse() const {
+    if (before_ > kWatchedTriangles) return false;
+    if (!levels_.empty()) return !std::ranges::all_of(levels_.back().patch.materials, isStandIn);
+    return hasParts() ? !std::ranges::all_of(drawn_.materials, isStandIn)
+                      : !std::ranges::all_of(branch_.frontier, &OpenCluster::baked);
+  }
+
+  [[nodiscard]] GroupInput frontier() const {
+    if (!levels_.empty()) return {.patch = tidy(levels_.back().patch), .error = frontierError()};
+    return hasParts() ? GroupInput{drawn_} : gatherGroup(branch_.frontier, candidates_.format());
+  }
+
+  [[nodiscard]] FarTarget targetOf(size_t triangles) const {
+    return {.triangles = std::max<size_t>(triangles, 4),
+            .spareTriangles = most_ - triangles,
+            .error = std::max(affordable_ - sourceError_, affordable_ / 2)};
+  }
+
+  // These two return whether they found a level that comes in time.
+
+  bool tryCollapse(size_t triangles) {
+    if (!canCollapse()) return false;
+    FarTarget target = targetOf(triangles);
+    if (!hasParts() && before_ > 2 * kMostFarTriangles) target.triangles = before_ / 2;
+    return candidates_.offerCollapses(frontier(), target, std::bind_front(&FarReducer::consider, this));
+  }
+
+  bool tryStandIns(size_t triangles) {
+    if (isFrontierFree() && canCollapse()) return false;
+    return candidates_.offerStandIns(targetOf(triangles), std::bind_front(&FarReducer::consider, this));
   }
 
   bool consider(FarLevel level) {
@@ -115,29 +146,29 @@ class FarReducer {
     return isInTime;
   }
 
-  void commit(FarLevel level) {
+  void keep(FarLevel level) {
     // Better colours and light are worth keeping a level for only while it has this many pixels for each triangle.
     constexpr float kPixelsPerTriangle = 1.7F;
     const float lookLimit = candidates_.diagonal() / std::sqrt(kPixelsPerTriangle * static_cast<float>(before_));
     const float error =
         std::max({level.error, std::min(level.lookError, lookLimit), level.keepsMean ? 1 : candidates_.diagonal()});
-    const size_t triangles = level.patch.triangleCount();
-    Branch next = closeGroup(
-        branch_.frontier, {.patch = std::move(level.patch), .error = error, .method = level.method, .bound = bound_});
-    branch_.frontier.clear();
-    branch_.append(std::move(next));
-    context_.progress(triangles);
+    // A larger level whose error is no lower would never be drawn, and would hold this one back.
+    while (!levels_.empty() && levels_.back().error >= error) levels_.pop_back();
+    context_.progress(level.patch.triangleCount());
+    levels_.push_back({.patch = std::move(level.patch), .error = error, .method = level.method, .bound = bound_});
   }
 
-  Branch& branch_;
+  const Branch& branch_;
   const WholeContext& context_;
   float sourceError_;
   Bound bound_;
   Patch drawn_;
   FarCandidates candidates_;
+  std::vector<Reduction> levels_;
 
   // Of the step at hand.
   size_t before_ = 0;     ///< The frontier's triangles.
+  size_t most_ = 0;       ///< The most that its level may have.
   float affordable_ = 0;  ///< A level comes in time if its error is at most this.
   std::optional<FarLevel> best_;
 };
@@ -162,9 +193,12 @@ Original originalOf(const Branch& branch, std::optional<Original> finer, const M
 
 }  // namespace
 
-void reduceFar(Branch& branch, Original original, const WholeContext& context, const Goal& goal) {
-  ReferencePictures pictures = picturesOf(original.patch, context.sampler, branch.frontierTriangles());
-  FarReducer(branch, std::move(original), std::move(pictures), context).reduce(goal);
+std::vector<Reduction> findFarLevels(const Branch& branch, Original original, const WholeContext& context,
+                                     size_t triangles) {
+  const auto draw = [&](const Patch& source) {
+    return picturesOf(source, context.sampler, branch.frontierTriangles());
+  };
+  return FarReducer(branch, std::move(original), draw, context).levelsDownTo(triangles);
 }
 
 void reduceWholeSolid(Branch& branch, const MeshContext& context, float diagonal) {
@@ -187,22 +221,31 @@ void reduceWholeSolid(Branch& branch, const MeshContext& context, float diagonal
   isOnCourse = isOnCourse && stepTo(kWatchedTriangles, {});
   Original original = originalOf(branch, std::move(fineLevel), context, diagonal);
   // The smallest pictures tell the mean, and on a smooth shape the far levels start so late that they need no larger.
-  std::optional<ReferencePictures> pictures = picturesOf(original.patch, context.sampler, 0);
+  ReferencePictures pictures = picturesOf(original.patch, context.sampler, 0);
   const float area = original.patch.area();
   const auto keepsMean = [&](const Patch& level, float error) {
     // A level within these shares of the diagonal and of the area is passed without being drawn.
     constexpr float kSurelyFine = 1.F / 256;
     constexpr float kSurelyWhole = 0.98F;
     if (error <= kSurelyFine * diagonal && level.area() >= kSurelyWhole * area) return true;
-    return pictures->compareMeans(level).keepsMean();
+    return pictures.compareMeans(level).keepsMean();
   };
   if (isOnCourse) stepTo(kRootTriangles, keepsMean);
-  if (branch.frontierTriangles() <= kFarRootTriangles) return;
-  if (samplesAcrossFor(branch.frontierTriangles()) > samplesAcrossFor(0)) {
-    pictures.emplace(picturesOf(original.patch, context.sampler, branch.frontierTriangles()));
-  }
+  const size_t rootTriangles = context.plan.isSeparatePart ? kSeparateRootTriangles : kFarRootTriangles;
+  if (branch.frontierTriangles() <= rootTriangles) return;
+  const auto draw = [&](const Patch& source) {
+    const size_t triangles = branch.frontierTriangles();
+    if (samplesAcrossFor(triangles) == samplesAcrossFor(0)) return std::move(pictures);
+    return picturesOf(source, context.sampler, triangles);
+  };
   const WholeContext whole = context.whole();
-  FarReducer(branch, std::move(original), *std::move(pictures), whole).reduce([](float) { return kFarRootTriangles; });
+  const std::vector<Reduction> levels =
+      FarReducer(branch, std::move(original), draw, whole).levelsDownTo(rootTriangles);
+  for (const Reduction& level : levels) {
+    Branch next = closeGroup(branch.frontier, level);
+    branch.frontier.clear();
+    branch.append(std::move(next));
+  }
 }
 
 }  // namespace vgeo

@@ -10,9 +10,14 @@ namespace vgeo {
 inline constexpr size_t kMostFarTriangles = 4000;
 /// Far levels end at this size. Fewer triangles seldom keep a shape's coverage from every side.
 inline constexpr size_t kFarRootTriangles = 20;
+/// A separate part goes on to this size. It is under a pixel wide while its model still has several, and each adds its
+/// root to what the model costs.
+inline constexpr size_t kSeparateRootTriangles = 8;
 
-/// Reduces a frontier that no other shares a vertex with, until it meets the goal or can't be reduced.
-void reduceFar(Branch& branch, Original original, const WholeContext& context, const Goal& goal);
+/// The levels that follow a frontier which shares no vertex with another, finest first. They go on until no parts and
+/// at most `triangles` are left, or no more can be made.
+std::vector<Reduction> findFarLevels(const Branch& branch, Original original, const WholeContext& context,
+                                     size_t triangles);
 
 /// Reduces the source clusters of a whole mesh to its root: in ordinary rounds while those keep its picture and pay
 /// their way, and then in far levels.

@@ -36,13 +36,12 @@ constexpr float kMostBehindCards = 1.8F;
 // Before the first trial, in diagonals: the best look that a large stand-in for a tree or for grass has been seen to
 // have.
 constexpr float kBestLargeLook = 1.6F;
+// From one trial to the next, the lateness of stand-ins seldom falls by more than this factor.
+constexpr float kMostLatenessGained = 1.25F;
 // A recipe whose look was this many times worse than the winner's sits out the next levels.
 constexpr float kMostBehindRecipe = 1.25F;
 // A stand-in is dithered and loses its textures, so it has to be clearly better.
 constexpr float kStandInPenalty = 1.1F;
-
-// In diagonals: where the search for each recipe's voxel size starts. Later levels start from the last result.
-constexpr float kFirstFineness = 2.5F;
 
 /// Lower is better, and the first field decides.
 struct Score {
@@ -51,6 +50,8 @@ struct Score {
 
   auto operator<=>(const Score&) const = default;
 };
+
+constexpr Score kWorstScore{.lateness = kLargestFloat, .look = kLargestFloat};
 
 /// A whole level: what replaces each group of the frontier.
 struct Candidate {
@@ -67,7 +68,7 @@ struct Candidate {
 
   /// Foliage needs about four times the triangles for half the error.
   [[nodiscard]] Score score(float diagonal) const {
-    if (triangles == 0) return {.lateness = kLargestFloat, .look = kLargestFloat};
+    if (triangles == 0) return kWorstScore;
     const float look = verdict.shadedError * std::sqrt(static_cast<float>(triangles));
     return {.lateness = std::max(verdict.error / affordableError(diagonal), 1.F),
             .look = look * (method == Method::Voxels ? kStandInPenalty : 1)};
@@ -77,8 +78,9 @@ struct Candidate {
 StandInSource standInSourceOf(Patch source, const MaterialSampler& sampler, size_t triangles) {
   // Leaves are far smaller than the triangles of a small level. Raising it resolves them better, and takes longer.
   constexpr uint32_t kFewestSamplesAcross = 128;
-  ReferencePictures pictures(source, sampler, std::max(samplesAcrossFor(triangles), kFewestSamplesAcross));
-  return {std::move(source), std::move(pictures)};
+  return StandInSource::of(std::move(source), [&](const Patch& patch) {
+    return ReferencePictures(patch, sampler, std::max(samplesAcrossFor(triangles), kFewestSamplesAcross));
+  });
 }
 
 class FoliageReducer {
@@ -88,9 +90,7 @@ class FoliageReducer {
         context_(context),
         source_(standInSourceOf(std::move(original.patch), context.sampler, branch.frontierTriangles())),
         sourceError_(original.error),
-        error_(branch.frontierError()) {
-    fineness_.fill(kFirstFineness);
-  }
+        error_(branch.frontierError()) {}
 
   [[nodiscard]] float error() const { return error_; }
 
@@ -114,8 +114,9 @@ class FoliageReducer {
     const size_t target = std::min(isSmall && !branch_.hasParts() ? before * 2 / 3 : before / 2, kMaxStandInTriangles);
     if (!best || isWorthATrial(*best, round, isSmall)) {
       nextTrial_ = round + kRoundsBetweenTrials;
+      lastTrial_ = kWorstScore;
       for (Candidate& voxels : standIns(before, target)) {
-        if (voxels.triangles > 0) lastTrialLook_ = voxels.score(source_.diagonal()).look;
+        lastTrial_ = std::min(lastTrial_, voxels.score(source_.diagonal()));
         enter(std::move(voxels));
       }
     }
@@ -126,7 +127,7 @@ class FoliageReducer {
     if (comesLate() && target <= kMostShardTriangles) enter(shards(target));
     // A plant can lose its shape all at once, when its branches merge. A shorter step finds a level before that.
     const bool isUnaffordable = best && best->verdict.error > best->affordableError(source_.diagonal());
-    const bool needsShorterStep = before < kTinyLevelTriangles ? comesLate() : isUnaffordable;
+    const bool needsShorterStep = before < kTinyLevelTriangles ? comesLate() : isUnaffordable && mayComeSooner(*best);
     if (needsShorterStep && !branch_.hasParts()) {
       for (Candidate& voxels : standIns(before, std::min(before * 4 / 5, kMaxStandInTriangles)))
         enter(std::move(voxels));
@@ -141,8 +142,8 @@ class FoliageReducer {
   }
 
   /// A level that changes the mean is drawn only where the whole plant is a pixel, so any other level beats it.
-  [[nodiscard]] StandInSource::Verdict judge(const Patch& candidate, const Comparison& comparison) const {
-    StandInSource::Verdict verdict = source_.judge(candidate, comparison, sourceError_);
+  [[nodiscard]] StandInSource::Verdict judge(const Patch& candidate, float expectedError) const {
+    StandInSource::Verdict verdict = source_.judge(candidate, expectedError, sourceError_);
     if (!verdict.keepsMean) {
       verdict.shadedError = std::max(verdict.shadedError, source_.diagonal());
       verdict.error = verdict.shadedError;
@@ -150,15 +151,20 @@ class FoliageReducer {
     return verdict;
   }
 
+  /// Whether a stand-in has a chance to come less late than `level`, going by the last trial.
+  [[nodiscard]] bool mayComeSooner(const Candidate& level) const {
+    return lastTrial_.lateness <= kMostLatenessGained * level.score(source_.diagonal()).lateness;
+  }
+
   [[nodiscard]] bool isWorthATrial(const Candidate& cards, uint32_t round, bool isSmall) const {
     // No stand-in has been seen to match at more than about this many pixels across for each root of a triangle.
     constexpr float kBestPixelsPerRootTriangle = 1.7F;
-    if (cards.verdict.error > cards.affordableError(source_.diagonal())) return true;
-    if (!isSmall && lastTrialLook_ > kMostBehindCards * cards.score(source_.diagonal()).look) return false;
+    const bool isDue = round >= nextTrial_ || cards.triangles < kSmallLevelTriangles;
+    if (cards.verdict.error > cards.affordableError(source_.diagonal())) return isDue || mayComeSooner(cards);
+    if (!isSmall && lastTrial_.look > kMostBehindCards * cards.score(source_.diagonal()).look) return false;
     const float standInError =
         source_.diagonal() / (kBestPixelsPerRootTriangle * std::sqrt(static_cast<float>(cards.triangles)));
     const bool mayLookBetter = cards.verdict.shadedError > standInError;
-    const bool isDue = round >= nextTrial_ || cards.triangles < kSmallLevelTriangles;
     return cards.triangles <= kMaxStandInTriangles / 2 && mayLookBetter && isDue;
   }
 
@@ -171,10 +177,9 @@ class FoliageReducer {
       cards.patches[g] = thinCards(input.patch, input.locked, context_.sampler, context_.traits,
                                    {.gain = gain, .hasBacks = context_.hasBacks});
     });
-    Patch all(format, false);
-    for (const Patch& patch : cards.patches) all.append(patch);
+    const Patch all = joinPatches(cards.patches);
     cards.triangles = all.triangleCount();
-    cards.verdict = judge(all, source_.compare(all, expectedError(cards.triangles)));
+    cards.verdict = judge(all, expectedError(cards.triangles));
     return cards;
   }
 
@@ -210,9 +215,8 @@ class FoliageReducer {
   }
 
   Candidate standIn(size_t triangles, size_t recipe) {
-    StandIn built = buildStandIn(source_, triangles, recipe, fineness_[recipe] * source_.diagonal());
+    StandIn built = buildStandIn(source_, triangles, recipe, shells_[recipe]);
     if (built.patch.indices.empty()) return {};
-    fineness_[recipe] = built.fineness / source_.diagonal();
     return candidateOf(std::move(built.patch), built.pixelSize);
   }
 
@@ -226,7 +230,7 @@ class FoliageReducer {
     Patch patch = keepMean(source_, std::move(standIn), pixelSize);
     Candidate voxels{.groups = {{0, static_cast<uint32_t>(branch_.frontier.size())}},
                      .method = Method::Voxels,
-                     .verdict = judge(patch, source_.compare(patch, pixelSize)),
+                     .verdict = judge(patch, pixelSize),
                      .triangles = patch.triangleCount()};
     voxels.patches.push_back(std::move(patch));
     return voxels;
@@ -260,17 +264,17 @@ class FoliageReducer {
   std::optional<float> sunlight_;  ///< Of the source, once a stand-in needs it.
   size_t recipe_ = 0;
   std::array<bool, kStandInRecipes> sitsOut_{};
-  float lastTrialLook_ = kBestLargeLook * source_.diagonal();
+  Score lastTrial_{.lateness = 1, .look = kBestLargeLook * source_.diagonal()};  ///< Of its best stand-in.
   float gain_ = kFirstGain;
   uint32_t nextTrial_ = 0;  ///< The round in which a stand-in is next tried against affordable cards.
-  std::array<float, kScatteredRecipe + 1> fineness_{};  ///< In diagonals.
+  std::array<VoxelShells, kScatteredRecipe + 1> shells_;
 };
 
 }  // namespace
 
 void reduceFoliage(Branch& branch, Original original, const WholeContext& context, const Goal& goal) {
   FoliageReducer reducer(branch, std::move(original), context);
-  for (uint32_t round = 0; branch.frontierTriangles() > goal(reducer.error()); ++round) {
+  for (uint32_t round = 0; !goal(branch.frontierTriangles(), reducer.error()); ++round) {
     if (!reducer.step(round)) break;
   }
 }

@@ -20,10 +20,11 @@ std::vector<uint32_t> materialsOf(const MeshPlan& plan) {
 void addPlan(const MeshPlan& plan, Digest& digest) {
   // These bindings stop compiling when a struct gains a field. The name and the grid are only copied into the DAG, and
   // the last two are for warnings.
-  const auto& [name, grid, source, pieces, lockBorder, standIns, hasBacks, foliage, guards, unmetStep, droppedCopies] =
-      plan;
+  const auto& [name, grid, source, pieces, lockBorder, standIns, hasBacks, isSeparatePart, foliage, guards, unmetStep,
+               droppedCopies] = plan;
   addPatch(source, digest);
-  digest.add(pieces.count, pieces.ofVertex, lockBorder, standIns, hasBacks, foliage.has_value(), guards.size());
+  digest.add(pieces.count, pieces.ofVertex, lockBorder, standIns, hasBacks, isSeparatePart, foliage.has_value(),
+             guards.size());
   for (const auto& [point, normal, gap, overlayWidth, material, isTop] : guards) {
     digest.add(point, normal, gap, overlayWidth, material, isTop);
   }

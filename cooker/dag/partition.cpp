@@ -14,8 +14,11 @@
 namespace vgeo {
 namespace {
 
-// Runs of clusters are partitioned side by side. Their borders are a few percent of all group borders.
-constexpr size_t kRunClusters = 1024;
+// Runs of clusters are partitioned side by side. Their borders are a few percent of all group borders, and up to a
+// tenth in a frontier that has to be cut into short ones to give each thread a run.
+constexpr size_t kMostRunClusters = 1024;
+constexpr size_t kFewestRunClusters = 256;
+constexpr size_t kWantedRuns = 16;
 // meshoptimizer's time for each group grows with the square of its clusters. Larger groups are cut by place alone.
 constexpr size_t kMaxGrownClusters = 40;
 constexpr size_t kClusterGrain = 256;
@@ -40,7 +43,7 @@ Places findPlaces(std::span<const OpenCluster> frontier) {
   Places places{.starts = {0}};
   for (const OpenCluster& cluster : frontier)
     places.starts.push_back(places.starts.back() + cluster.stored.vertexCount);
-  auto points = largeVector<glm::ivec3>(places.starts.back());
+  auto points = unsetVector<glm::ivec3>(places.starts.back());
   forEachCluster(frontier.size(), [&](size_t c) {
     for (size_t v = 0; v < frontier[c].stored.vertexCount; ++v) points[places.starts[c] + v] = frontier[c].point(v);
   });
@@ -99,7 +102,7 @@ std::vector<uint32_t> partitionRun(std::span<const OpenCluster> frontier, const 
 
 void markSharedVertices(std::span<OpenCluster> frontier, const Places& places, std::span<const uint32_t> groupOf) {
   // A place's first vertex names one of its groups. Any other group that finds it there marks it.
-  auto owners = largeVector<uint32_t>(places.firsts.size());
+  auto owners = unsetVector<uint32_t>(places.firsts.size());
   forEachCluster(frontier.size(),
                  [&](size_t c) { std::fill_n(&owners[places.starts[c]], places.of(c).size(), groupOf[c]); });
   std::vector<uint8_t> shared(places.firsts.size());
@@ -128,7 +131,8 @@ std::vector<Range> partitionClusters(std::vector<OpenCluster>& frontier, size_t 
   std::vector<Item> items = turnedCentres(frontier, round);
   const size_t targetClusters = targetTriangles * frontier.size() / triangles;
   const bool byPlace = targetTriangles > kMaxGrownClusters * kMaxClusterTriangles;
-  const std::vector<Range> runs = splitIntoRuns(items, byPlace ? targetClusters : kRunClusters);
+  const size_t runClusters = std::clamp(frontier.size() / kWantedRuns, kFewestRunClusters, kMostRunClusters);
+  const std::vector<Range> runs = splitIntoRuns(items, byPlace ? targetClusters : runClusters);
   std::vector<std::vector<uint32_t>> sizes(runs.size());
   parallelTasks(runs.size(), [&](size_t r) {
     sizes[r] = byPlace ? std::vector{runs[r].count}

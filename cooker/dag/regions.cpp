@@ -24,6 +24,55 @@ constexpr float kOnlyVertices = kLargestFloat;
 // Solid pieces are tried again when the error that they may have has grown by this factor.
 constexpr float kPaceStep = 1.2F;
 
+/// The solid pieces among foliage. They keep pace with its error, up to where they would lose their share of the
+/// picture, and are reduced while it makes its next level.
+class PacedSolids {
+ public:
+  /// `goalTriangles` is for the solids and the foliage together.
+  PacedSolids(Branch branch, const MeshContext& context, float maxError, size_t goalTriangles)
+      : branch_(std::move(branch)),
+        context_(context),
+        maxError_(maxError),
+        fewestTriangles_(std::max(goalTriangles, kLastApartTriangles) / 4) {}
+
+  void catchUp(float foliageError) {
+    const float allowed = std::min(foliageError, maxError_);
+    if (allowed <= kPaceStep * reached_) return;
+    reached_ = allowed;
+    settle();
+    task_.start([this, allowed] { reduceSolid(branch_, context_, fewestTriangles_, allowed); });
+  }
+
+  /// They join the foliage when it has shrunk to about their size, and no sooner, since a stand-in shows them less
+  /// well.
+  bool shouldJoin(size_t foliageTriangles) {
+    const auto isAboutAsSmall = [&] { return foliageTriangles <= 3 * settledTriangles_ / 2; };
+    // They only shrink, so most answers need not wait for the work at hand.
+    if (!isAboutAsSmall()) return false;
+    settle();
+    return isAboutAsSmall();
+  }
+
+  Branch finish() && {
+    task_.wait();
+    return std::move(branch_);
+  }
+
+ private:
+  void settle() {
+    task_.wait();
+    if (reached_ > 0) settledTriangles_ = branch_.frontierTriangles();
+  }
+
+  Branch branch_;
+  const MeshContext& context_;
+  float maxError_;
+  size_t fewestTriangles_;
+  float reached_ = 0;
+  size_t settledTriangles_ = 0;  ///< When no work was at hand. 0 before the foliage has an error.
+  SideTask task_;
+};
+
 class Regions {
  public:
   explicit Regions(const MeshContext& context)
@@ -61,26 +110,21 @@ class Regions {
     const std::span<Item> solids = std::ranges::stable_partition(
         items, [&](const Item& item) { return diagonal >= plan_.solidBelowDiagonal[item.id]; });
     const std::span<Item> loose = items.first(items.size() - solids.size());
-    const Goal fixedGoal = [&](float) { return triangles; };
+    const Goal fixedGoal = [&](size_t left, float /*error*/) { return left <= triangles; };
     if (solids.empty()) return buildLoose(loose, fixedGoal);
 
     double thickness = 0;
     for (const Item& item : solids) thickness += plan_.shapes[item.id].thickness() * plan_.shapes[item.id].area;
     thickness /= sumOf(solids).area;
-    // Solid pieces keep pace with the foliage's error, up to where they would lose their share of the picture. They
-    // join it when it has shrunk to their size, and no sooner, since a stand-in shows them less well.
-    Branch branch = clusterSource(source_, trianglesOf(solids), context_.sampleSpacing);
-    float reached = 0;
-    const Goal keepPace = [&](float error) {
-      const float allowed = std::min(error, static_cast<float>(kMaxErrorPerThickness * thickness));
-      if (allowed > kPaceStep * reached) {
-        reached = allowed;
-        reduceSolid(branch, context_, std::max(triangles, kLastApartTriangles) / 4, allowed);
-      }
-      return std::max({triangles / 2, kLastApartTriangles, reached > 0 ? 3 * branch.frontierTriangles() / 2 : 0});
+    PacedSolids paced(clusterSource(source_, trianglesOf(solids), context_.sampleSpacing), context_,
+                      static_cast<float>(kMaxErrorPerThickness * thickness), triangles);
+    const Goal keepPace = [&](size_t left, float error) {
+      paced.catchUp(error);
+      return left <= std::max(triangles / 2, kLastApartTriangles) || paced.shouldJoin(left);
     };
     Branch foliage = loose.empty() ? Branch() : buildLoose(loose, keepPace);
-    if (loose.empty()) keepPace(kLargestFloat);
+    if (loose.empty()) paced.catchUp(kLargestFloat);
+    Branch branch = std::move(paced).finish();
     branch.append(std::move(foliage));
     reduce(branch, items, fixedGoal);
     return branch;
@@ -103,8 +147,8 @@ class Regions {
   }
 
   void reduce(Branch& branch, std::span<Item> items, const Goal& goal) const {
-    if (branch.frontierTriangles() <= goal(branch.frontierError())) return;
-    reduceFoliage(branch, {extract(source_, trianglesOf(items))}, context_.whole(), goal);
+    if (goal(branch.frontierTriangles(), branch.frontierError())) return;
+    reduceFoliage(branch, {subset(source_, trianglesOf(items))}, context_.whole(), goal);
   }
 
   const MeshContext& context_;

@@ -27,7 +27,4 @@ struct WholeContext {
   std::function<void(size_t)> progress;
 };
 
-/// Told the error so far, before each level, it gives the number of triangles to stop at.
-using Goal = std::function<size_t(float error)>;
-
 }  // namespace vgeo

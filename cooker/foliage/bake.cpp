@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "geometry/parallel.h"
+#include "geometry/snap.h"
 
 namespace vgeo {
 namespace {
@@ -27,6 +28,11 @@ constexpr float kMaxOpacity = 0.995F;
 // Grass is dense from the side and thin from above. The few triangles of a small stand-in can follow that only with
 // vertices of their own.
 constexpr size_t kMaxUnweldedTriangles = 400;
+// Far crowds draw little but levels up to this size, and vertices of their own give those five times as many to shade.
+// So an opaque one stays welded if its normals are then at most so many times as wrong, as on a rock but not on a
+// house.
+constexpr size_t kMostCrowdTriangles = 40;
+constexpr float kMostWeldedShading = 1.4F;
 // Each step goes this many times as far as the residual asks. The method converges below 2.
 constexpr float kRelaxation = 1.3F;
 // Coverage is not linear in the opacities, so one round changes each by no more than this.
@@ -276,10 +282,7 @@ std::vector<glm::vec3> fitNormals(Fitter& fitter, const Patch& standIn) {
   return normals;
 }
 
-}  // namespace
-
-Patch bake(const StandInSource& source, float pixelSize, Patch standIn) {
-  if (standIn.triangleCount() <= kMaxUnweldedTriangles) standIn = unweld(standIn);
+Patch fitVertices(const StandInSource& source, float pixelSize, Patch standIn) {
   Fitter fitter(source, pixelSize, standIn);
   if (isSheer(standIn.materials[0])) fitOpacities(fitter);
   const std::vector<glm::vec3> colours = fitColours(fitter);
@@ -289,6 +292,21 @@ Patch bake(const StandInSource& source, float pixelSize, Patch standIn) {
     standIn.setBakedColour(v, {colours[v], fitter.opacity(v)});
   }
   return standIn;
+}
+
+}  // namespace
+
+Patch bake(const StandInSource& source, float pixelSize, Patch standIn) {
+  const size_t triangles = standIn.triangleCount();
+  if (triangles > kMaxUnweldedTriangles) return fitVertices(source, pixelSize, std::move(standIn));
+  Patch unwelded = fitVertices(source, pixelSize, unweld(standIn));
+  if (triangles > kMostCrowdTriangles || isSheer(standIn.materials[0])) return unwelded;
+
+  Patch welded = fitVertices(source, pixelSize, std::move(standIn));
+  const auto shadingOf = [&](const Patch& patch) {
+    return source.compare(toSourceMesh(patch), source.diagonal()).whole().shading;
+  };
+  return shadingOf(welded) <= kMostWeldedShading * shadingOf(unwelded) ? std::move(welded) : std::move(unwelded);
 }
 
 }  // namespace vgeo

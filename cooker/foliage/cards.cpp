@@ -118,8 +118,12 @@ struct Pair {
 void pairRun(std::span<const Card> cards, std::vector<uint32_t> single, std::vector<Pair>& pairs) {
   for (int round = 0; round < kPairingRounds && single.size() > 1; ++round) {
     std::vector<Pair> wishes(single.size(), Pair{.cost = kCannotPair});
+    std::vector<glm::vec3> centres(single.size());
+    std::ranges::transform(single, centres.begin(), [&](uint32_t card) { return cards[card].shape.centre; });
     for (uint32_t i = 0; i < single.size(); ++i) {
-      for (uint32_t j = 0; j < i; ++j) {
+      // The cost is at least the distance. Cards close by in the list come first, which rules out most of the others.
+      for (uint32_t j = i; j-- > 0;) {
+        if (glm::distance(centres[i], centres[j]) >= std::max(wishes[i].cost, wishes[j].cost)) continue;
         const float cost = pairCost(cards[single[i]], cards[single[j]]);
         if (cost < wishes[i].cost) wishes[i] = {cost, i, j};
         if (cost < wishes[j].cost) wishes[j] = {cost, i, j};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/hash.h"
+#include "geometry/parallel.h"
 #include "geometry/snap.h"
 
 namespace vgeo {
@@ -43,52 +44,61 @@ class LightProbe {
       constexpr float kSunLift = 0.4F;
       toSuns_[i] = glm::normalize(toEyes_[i] + glm::vec3(0, kSunLift, 0));
     }
-    for (const SurfacePoint& point : sampleSurface(surface, points)) add(point);
+    constexpr size_t kRunPoints = 256;
+    const std::vector<SurfacePoint> samples = sampleSurface(surface, points);
+    runs_.resize(samples.size() / kRunPoints + 1);
+    parallelRuns(samples.size(), kRunPoints, [&](size_t begin, size_t end) {
+      for (size_t i = begin; i < end; ++i) add(samples[i], static_cast<int32_t>(i), runs_[begin / kRunPoints]);
+    });
   }
 
   [[nodiscard]] float sunlight(std::span<const glm::vec3> normals) const {
     double sum = 0;
-    for (const LitPoint& point : lit_) {
-      const uint32_t* v = &surface_.mesh.indices[size_t{3} * point.triangle];
-      const glm::vec3 normal = interpolate(Corners3{normals[v[0]], normals[v[1]], normals[v[2]]}, point.weights);
-      sum += std::max(glm::dot(normalisedOr(normal, {}), point.toSun), 0.F);
+    double seen = 0;
+    for (const Run& run : runs_) {
+      seen += run.seen;
+      for (const LitPoint& point : run.lit) {
+        const uint32_t* v = &surface_.mesh.indices[size_t{3} * point.triangle];
+        const glm::vec3 normal = interpolate(Corners3{normals[v[0]], normals[v[1]], normals[v[2]]}, point.weights);
+        sum += std::max(glm::dot(normalisedOr(normal, {}), point.toSun), 0.F);
+      }
     }
-    return seen_ > 0 ? static_cast<float>(sum / (seen_ * kSunsPerPoint)) : 0;
+    return seen > 0 ? static_cast<float>(sum / (seen * kSunsPerPoint)) : 0;
   }
 
  private:
+  /// What some of the points add up to.
+  struct Run {
+    std::vector<LitPoint> lit;
+    double seen = 0;
+  };
+
   [[nodiscard]] bool isTwoSided(uint32_t triangle) const {
     return surface_.sampler.material(surface_.mesh.materials[triangle]).doubleSided;
   }
 
-  uint64_t nextRandom() {
-    ++draws_;
-    return hashCodes(std::array{draws_});
-  }
-
-  /// Whether a ray from a point gets out. A partly clear surface stops it by chance.
-  bool escapes(const SurfacePoint& from, const glm::vec3& direction) {
+  /// Whether a ray from a point gets out. A partly clear surface stops it by chance, as `seed` has it.
+  [[nodiscard]] bool escapes(const SurfacePoint& from, const glm::vec3& direction, uint64_t seed) const {
     constexpr float kClearanceSteps = 1;
-    const uint64_t ray = nextRandom();
     const auto stops = [&](const IndexHit& hit) {
       // What comes the other way sees the fronts of those that the ray meets from behind.
       if (hit.triangle == from.triangle || (hit.front && !isTwoSided(hit.triangle))) return false;
-      return hashUnit(ray + hit.triangle) < surface_.sampler.shade(surface_.mesh, hit.triangle, hit.weights).a;
+      return hashUnit(seed + hit.triangle) < surface_.sampler.shade(surface_.mesh, hit.triangle, hit.weights).a;
     };
     return index_.cast({from.position, direction, kClearanceSteps}, stops).triangle == kNone;
   }
 
-  void add(const SurfacePoint& point) {
+  void add(const SurfacePoint& point, int32_t number, Run& run) const {
+    const auto seedOf = [&](uint32_t ray) { return hashCodes(std::array{number, static_cast<int32_t>(ray)}); };
     const Corners3 corners = surface_.mesh.triangle(point.triangle);
-    ++points_;
-    const glm::vec3& toEye = toEyes_[points_ % kDirections];
+    const glm::vec3& toEye = toEyes_[number % kDirections];
     const float facing = glm::dot(normalisedOr(areaVector(corners), {}), toEye);
-    if ((facing <= 0 && !isTwoSided(point.triangle)) || !escapes(point, toEye)) return;
-    seen_ += std::abs(facing) * point.opacity;
+    if ((facing <= 0 && !isTwoSided(point.triangle)) || !escapes(point, toEye, seedOf(kSunsPerPoint))) return;
+    run.seen += std::abs(facing) * point.opacity;
     for (uint32_t sun = 0; sun < kSunsPerPoint; ++sun) {
-      const glm::vec3& toSun = toSuns_[nextRandom() % kDirections];
-      if (!escapes(point, toSun)) continue;
-      lit_.push_back({point.triangle, nearestWeights(corners, point.position), toSun * facing * point.opacity});
+      const glm::vec3& toSun = toSuns_[seedOf(sun) % kDirections];
+      if (!escapes(point, toSun, seedOf(sun))) continue;
+      run.lit.push_back({point.triangle, nearestWeights(corners, point.position), toSun * facing * point.opacity});
     }
   }
 
@@ -96,10 +106,7 @@ class LightProbe {
   const TriangleIndex& index_;
   std::array<glm::vec3, kDirections> toEyes_{};
   std::array<glm::vec3, kDirections> toSuns_{};
-  std::vector<LitPoint> lit_;
-  double seen_ = 0;
-  uint32_t points_ = 0;
-  int32_t draws_ = 0;
+  std::vector<Run> runs_;
 };
 
 /// For each vertex a direction across its normal, as unlike those of its neighbours as can be. The three of a triangle

@@ -121,10 +121,9 @@ std::span<const ReferenceView> ReferencePictures::viewsToFit(uint32_t side) cons
   return {fitted_.begin(), std::ranges::partition_point(fitted_, isFineEnough)};
 }
 
-Comparison ReferencePictures::compare(const Patch& candidate, float expectedError) const {
+Comparison ReferencePictures::compare(const SourceMesh& candidate, float expectedError) const {
   // So that the finest size is finer than the one at which the pictures come to match. Raising it costs time.
   constexpr float kPixelsPerError = 2.5F;
-  const SourceMesh mesh = toSourceMesh(candidate);
   const float wanted = std::min(kPixelsPerError * diagonal() / expectedError, static_cast<float>(finest_.side));
   const uint32_t side =
       std::min(std::max({std::bit_ceil(static_cast<uint32_t>(wanted)), kMinSide, leastSide_}), finest_.side);
@@ -135,7 +134,7 @@ Comparison ReferencePictures::compare(const Patch& candidate, float expectedErro
   parallelTasks(views, [&](size_t i) {
     OrthoView view = judged_[i].view;
     view.side = side;
-    forEachSize(rasteriseSparsely(mesh, sampler_, view),
+    forEachSize(rasteriseSparsely(candidate, sampler_, view),
                 [&](const SparsePicture& picture) { sums[i].push_back(sumsAgainst(judged_[i], picture)); });
   });
 

@@ -42,7 +42,7 @@ class ReferencePictures {
   [[nodiscard]] std::span<const ReferenceView> viewsToFit(uint32_t side) const;
 
   /// `expectedError` sets how finely the candidate is drawn.
-  [[nodiscard]] Comparison compare(const Patch& candidate, float expectedError) const;
+  [[nodiscard]] Comparison compare(const SourceMesh& candidate, float expectedError) const;
   /// Tells only the coverage and the colour, for which fewer samples do.
   [[nodiscard]] Comparison compareMeans(const Patch& candidate) const;
 

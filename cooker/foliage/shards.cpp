@@ -19,8 +19,10 @@ namespace {
 constexpr size_t kMostClumps = 1100;
 // The share of the error to which each clump is blurred when clumps are compared.
 constexpr double kBlurPerError = 0.15;
-// A shard is widened until it needs no more opacity than this, which leaves room to correct the whole level.
-constexpr double kMostOpacity = 0.6;
+// A shard is widened until it needs no more opacity than this. Lowering it blurs walls and plates past their outlines.
+constexpr double kMostOpacity = 0.95;
+// Hidden area still counts this much, so that every clump has some.
+constexpr float kLeastExposure = 0.02F;
 // An even bar reaches this many standard deviations from its middle.
 constexpr double kReachPerDeviation = 1.7320508;
 // Snapping could flatten a thinner shard.
@@ -60,19 +62,20 @@ double costOf(const Clump& a, const Clump& b, double blur) {
 }
 
 /// One for each piece in each cell of a grid, or for each cell if the pieces are too many.
-std::vector<Clump> gatherClumps(const StandInSource& source, float cell) {
+std::vector<Clump> gatherClumps(StandInSource& source, float cell) {
   const Surface surface = source.surface();
   const Pieces pieces = findPieces(source.patch(), source.patch().places());
   const double areaOfPoint = source.area() / static_cast<double>(source.sampleTries());
+  const std::span<const float> exposures = source.exposures();
   for (;; cell *= kCellGrowth) {
     std::map<std::array<int32_t, 4>, Clump> clumps;
-    for (const SurfacePoint& point : source.samples()) {
+    for (size_t i = 0; i < exposures.size(); ++i) {
+      const SurfacePoint& point = source.samples()[i];
       const glm::ivec3 at = glm::floor(point.position / cell);
       const uint32_t piece = pieces.count < kMostClumps / 2 ? pieces.ofTriangle(source.patch(), point.triangle) : 0;
       const glm::vec2 weights = nearestWeights(surface.mesh.triangle(point.triangle), point.position);
       const glm::dvec3 colour = surface.sampler.shade(surface.mesh, point.triangle, weights);
-      const bool isTwoSided = surface.sampler.material(surface.mesh.materials[point.triangle]).doubleSided;
-      const double area = areaOfPoint * point.opacity * (isTwoSided ? 2 : 1);
+      const double area = areaOfPoint * point.opacity * std::max(exposures[i], kLeastExposure);
       const glm::dvec3 position = point.position;
       Clump& clump = clumps[{static_cast<int32_t>(piece), at.x, at.y, at.z}];
       clump = clump + Clump{.area = area,
@@ -173,7 +176,7 @@ void addShard(const Clump& clump, Patch& shards) {
 
 }  // namespace
 
-Patch buildShards(const StandInSource& source, size_t triangles, float error) {
+Patch buildShards(StandInSource& source, size_t triangles, float error) {
   Patch shards({}, true);
   Merger merger(gatherClumps(source, std::max(error / 2, 1.F)), std::max(kBlurPerError * error, 1.));
   for (const Clump& clump : std::move(merger).mergeDownTo(std::max<size_t>(triangles / 4, 1))) addShard(clump, shards);
@@ -182,7 +185,10 @@ Patch buildShards(const StandInSource& source, size_t triangles, float error) {
   Patch standIn = withSourceAttributes(source, shards, StandInKind::Sheer);
   for (size_t v = 0; v < standIn.vertexCount(); ++v) {
     const bool isTwoSided = source.surface().sampler.material(standIn.materials[v / 3]).doubleSided;
-    standIn.setBakedColour(v, shards.bakedColour(v) * glm::vec4(1, 1, 1, isTwoSided ? 0.5F : 1));
+    glm::vec4 colour = shards.bakedColour(v);
+    // The far faces are drawn too, so each ray meets two layers.
+    if (isTwoSided) colour.a = 1 - std::sqrt(1 - colour.a);
+    standIn.setBakedColour(v, colour);
     standIn.setNormal(v, normalisedOr(areaVector(standIn.triangle(v / 3)), {0, 1, 0}));
   }
   return tidy(standIn);

@@ -5,6 +5,7 @@
 #include "foliage/bake.h"
 #include "foliage/shell_patch.h"
 #include "geometry/box.h"
+#include "geometry/parallel.h"
 
 namespace vgeo {
 namespace {
@@ -43,6 +44,12 @@ constexpr float kSplatsPerVoxelFace = 4;
 constexpr int kSizeSearches = 4;
 constexpr float kCloseEnough = 0.15F;
 constexpr float kMostTriangleChange = 4;
+// In diagonals, the voxel size times the root of the shells' triangles, which changes little from level to level. A
+// recipe's first search starts from it.
+constexpr float kFirstFineness = 2.5F;
+// Shells are used again while they have between these shares of the wanted triangles. Much finer ones simplify badly.
+constexpr float kLeastReusedWeight = 0.75F;
+constexpr float kMostReusedWeight = 1.3F;
 // Snapping would wreck the shells of voxels that are only a few steps wide.
 constexpr float kLeastVoxelSteps = 8;
 // Along the diagonal. It bounds the time and the memory of one stand-in.
@@ -103,36 +110,54 @@ StandIn buildBox(const StandInSource& source) {
       pixelSize};
 }
 
-}  // namespace
-
-StandIn buildStandIn(const StandInSource& source, size_t targetTriangles, size_t recipe, float fineness) {
-  if (recipe == kScatteredRecipe) return buildBox(source);
+/// Searches for the voxel size at which the shells have about the `wanted` weight, starting from the `last` ones.
+VoxelShells findShells(const StandInSource& source, const ShellOptions& options, float wanted,
+                       const VoxelShells& last) {
   const float finest = std::max(kLeastVoxelSteps, source.diagonal() / kMostVoxelsAcross);
   const float coarsest = std::max(finest, source.diagonal() / 2);
+  const float fineness =
+      last.patches.empty() ? kFirstFineness * source.diagonal() : last.voxelSize * std::sqrt(weightOf(last.patches));
+  VoxelShells shells{.voxelSize = std::max(fineness / std::sqrt(wanted), finest)};
+  for (int search = 1;; ++search) {
+    shells.patches = voxelise(source, shells.voxelSize, options);
+    const float ratio = std::clamp(weightOf(shells.patches) / wanted, 1 / kMostTriangleChange, kMostTriangleChange);
+    const float next = std::clamp(shells.voxelSize * std::sqrt(ratio), finest, coarsest);
+    if (shells.patches.empty() || search == kSizeSearches || std::abs(next / shells.voxelSize - 1) < kCloseEnough) {
+      return shells;
+    }
+    shells.voxelSize = next;
+  }
+}
+
+/// Each shell gets its share of the triangles.
+Patch simplifyShells(std::span<const Patch> shells, size_t targetTriangles) {
+  std::vector<Patch> simple(shells.size());
+  parallelTasks(shells.size(), [&](size_t shell) {
+    const auto target =
+        static_cast<size_t>(static_cast<float>(targetTriangles) * weightOf(shells, shell) / weightOf(shells));
+    if (shell == 0 || target >= kLeastShellTriangles) simple[shell] = simplifyShell(shells[shell], target);
+  });
+  PatchBuilder all({}, true, targetTriangles);
+  for (const Patch& shell : simple) all.add(shell);
+  return std::move(all).finish();
+}
+
+}  // namespace
+
+StandIn buildStandIn(const StandInSource& source, size_t targetTriangles, size_t recipe, VoxelShells& shells) {
+  if (recipe == kScatteredRecipe) return buildBox(source);
   const auto kept = static_cast<float>(targetTriangles);
   const float wanted = std::clamp(kCheapVoxelTriangles, kFewestVoxelTrianglesPerKept * kept,
                                   kRecipes[recipe].voxelTrianglesPerKept * kept);
-  float voxelSize = std::max(fineness / std::sqrt(wanted), finest);
-  std::vector<Patch> shells;
-  for (int search = 1;; ++search) {
-    shells = voxelise(source, voxelSize, kRecipes[recipe].shells);
-    if (shells.empty()) return {};
-    const float ratio = std::clamp(weightOf(shells) / wanted, 1 / kMostTriangleChange, kMostTriangleChange);
-    const float next = std::clamp(voxelSize * std::sqrt(ratio), finest, coarsest);
-    if (search == kSizeSearches || std::abs(next / voxelSize - 1) < kCloseEnough) break;
-    voxelSize = next;
+  const float excess = weightOf(shells.patches) / wanted;
+  if (excess < kLeastReusedWeight || excess > kMostReusedWeight) {
+    shells = findShells(source, kRecipes[recipe].shells, wanted, shells);
   }
-
-  PatchBuilder all({}, true, targetTriangles);
-  for (size_t shell = 0; shell < shells.size(); ++shell) {
-    const auto target =
-        static_cast<size_t>(static_cast<float>(targetTriangles) * weightOf(shells, shell) / weightOf(shells));
-    if (shell == 0 || target >= kLeastShellTriangles) all.add(simplifyShell(shells[shell], target));
-  }
-  Patch patch = withSourceAttributes(source, std::move(all).finish(), StandInKind::Sheer);
-  const float pixelSize = voxelSize * std::sqrt(weightOf(shells) / (kFewestVoxelTrianglesPerKept * kept));
-  patch = bake(source, pixelSize, std::move(patch));
-  return {.patch = tidy(patch), .pixelSize = pixelSize, .fineness = voxelSize * std::sqrt(weightOf(shells))};
+  if (shells.patches.empty()) return {};
+  const float pixelSize =
+      shells.voxelSize * std::sqrt(weightOf(shells.patches) / (kFewestVoxelTrianglesPerKept * kept));
+  Patch patch = withSourceAttributes(source, simplifyShells(shells.patches, targetTriangles), StandInKind::Sheer);
+  return {.patch = tidy(bake(source, pixelSize, std::move(patch))), .pixelSize = pixelSize};
 }
 
 }  // namespace vgeo

@@ -8,8 +8,13 @@ namespace vgeo {
 struct StandIn {
   Patch patch;          ///< Empty if the source is wholly clear.
   float pixelSize = 0;  ///< What it was fitted for.
-  /// The voxel size times the root of the shells' triangles, which changes little from level to level.
-  float fineness = 0;
+};
+
+/// What a recipe's last stand-in was simplified from. It often serves for the next level too, and otherwise tells where
+/// the search for a voxel size starts.
+struct VoxelShells {
+  std::vector<Patch> patches;  ///< The outer shell first.
+  float voxelSize = 0;
 };
 
 /// Which shell suits a plant best depends on the plant and the level, so there are several to try.
@@ -18,7 +23,7 @@ inline constexpr size_t kStandInRecipes = 3;
 inline constexpr size_t kDeepRecipe = 3;
 inline constexpr size_t kScatteredRecipe = 4;
 
-/// Builds one of at most about `targetTriangles`, searching for its voxel size from a guess at `fineness`.
-StandIn buildStandIn(const StandInSource& source, size_t targetTriangles, size_t recipe, float fineness);
+/// Builds one of at most about `targetTriangles`. `shells` are the recipe's own, and start empty.
+StandIn buildStandIn(const StandInSource& source, size_t targetTriangles, size_t recipe, VoxelShells& shells);
 
 }  // namespace vgeo

@@ -17,29 +17,50 @@ constexpr float kErrorsPerReach = 2.4F;
 
 }  // namespace
 
-StandInSource::StandInSource(Patch source, ReferencePictures pictures, size_t sampleTries)
+StandInSource StandInSource::of(Patch source, const DrawPictures& draw, size_t sampleTries) {
+  std::optional<TriangleIndex> index;
+  SideTask indexing;
+  indexing.start([&] { index.emplace(source.positions(), source.indices); });
+  ReferencePictures pictures = draw(source);
+  indexing.wait();
+  return {std::move(source), std::move(pictures), std::move(index).value(), sampleTries};
+}
+
+StandInSource::StandInSource(Patch source, ReferencePictures pictures, TriangleIndex index, size_t sampleTries)
     : ReferencePictures(std::move(pictures)),
       patch_(std::move(source)),
-      index_(surface().mesh.positions, surface().mesh.indices),
+      index_(std::move(index)),
       area_(patch_.area()),
       areaShares_(areaShares(surface().mesh)),
       sampleTries_(sampleTries),
       samples_(sample(sampleTries)),
       points_(positionsOf(samples_)) {}
 
-StandInSource::Verdict StandInSource::judge(const Patch& candidate, const Comparison& comparison,
-                                            float sourceError) const {
+const OutsideViews& StandInSource::outside() { return outside_ ? *outside_ : outside_.emplace(surface()); }
+
+std::span<const float> StandInSource::exposures() {
+  if (exposures_.empty()) exposures_ = outside().exposures(surface(), samples_);
+  return exposures_;
+}
+
+StandInSource::Verdict StandInSource::judge(const Patch& candidate, float expectedError, float sourceError) const {
   const SourceMesh mesh = toSourceMesh(candidate);
+  std::optional<TriangleIndex> index;
+  std::vector<glm::vec3> points;
+  SideTask preparing;
+  preparing.start([&] {
+    index.emplace(mesh.positions, mesh.indices);
+    points = positionsOf(sampleSurface({mesh, surface().sampler}, kCandidateSamples));
+  });
+  const Comparison comparison = compare(mesh, expectedError);
+  preparing.wait();
+
   const float matching = comparison.pixelFor(&PictureDifference::mismatch, kMatchingMismatch);
   const float harmless = kErrorsPerReach * matching;
   std::array<float, 2> reach{};
   parallelTasks(reach.size(), [&](size_t way) {
-    if (way == 0) {
-      reach[way] = deviationOf(points_, {mesh.positions, mesh.indices}, harmless).p994;
-    } else {
-      reach[way] =
-          deviationOf(positionsOf(sampleSurface({mesh, surface().sampler}, kCandidateSamples)), index_, harmless).p994;
-    }
+    reach[way] =
+        (way == 0 ? deviationOf(points_, index.value(), harmless) : deviationOf(points, index_, harmless)).p994;
   });
   // The candidate's differences from the source and the source's own are independent, so their squares add up.
   const float own = std::max({matching, reach[0] / kErrorsPerReach, reach[1] / kErrorsPerReach});

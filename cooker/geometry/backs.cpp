@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "geometry/parallel.h"
 #include "geometry/weld.h"
 
 namespace vgeo {
@@ -25,35 +26,47 @@ struct Edges {
 };
 
 Edges findEdges(const Patch& patch, std::span<const uint32_t> places) {
-  std::vector<glm::ivec3> keys(patch.indices.size());
-  for (size_t corner = 0; corner < keys.size(); ++corner) {
+  auto keys = unsetVector<glm::ivec3>(patch.indices.size());
+  parallelEach(keys.size(), [&](size_t corner) {
     const uint32_t from = places[patch.indices[corner]];
     const uint32_t to = places[patch.indices[nextCorner(corner)]];
     keys[corner] = {std::min(from, to), std::max(from, to), 0};
-  }
+  });
   Edges edges{firstEqualPoints(keys), std::vector<uint32_t>(keys.size())};
   for (const uint32_t first : edges.firsts) ++edges.triangles[first];
   return edges;
 }
 
-/// Triangles are one polygon across each edge that no third triangle has. An edge of a polygon with a back has four.
-std::vector<Polygon> findPolygons(const Patch& patch, const Edges& edges) {
+/// For each corner, the triangle beyond its edge if the two are of one polygon, or else kNone. They are across each
+/// edge that no third triangle has. An edge of a polygon with a back has four.
+std::vector<uint32_t> linkPolygons(const Patch& patch, const Edges& edges) {
   std::vector<uint32_t> across(edges.firsts.size(), kNone);
-  for (uint32_t corner = 0; corner < across.size(); ++corner) {
+  parallelEach(across.size(), [&](size_t corner) {
     const uint32_t first = edges.firsts[corner];
     if (first == corner || edges.triangles[first] != 2 || patch.materials[first / 3] != patch.materials[corner / 3])
-      continue;
+      return;
     const auto normal = [&](size_t c) { return normalisedOr(areaVector(patch.triangle(c / 3)), {}); };
-    if (glm::dot(normal(first), normal(corner)) < kFlatCosine) continue;
+    if (glm::dot(normal(first), normal(corner)) < kFlatCosine) return;
     across[first] = corner / 3;
     across[corner] = first / 3;
-  }
+  });
+  return across;
+}
+
+/// Those that may have a back, which would close each of their edges.
+std::vector<Polygon> findPolygons(const Patch& patch, const Edges& edges) {
+  const std::vector<uint32_t> across = linkPolygons(patch, edges);
+  const auto hasOpenEdge = [&](size_t t) {
+    return std::ranges::any_of(std::span(edges.firsts).subspan(3 * t, 3),
+                               [&](uint32_t first) { return edges.triangles[first] == 1; });
+  };
   std::vector<Polygon> polygons;
+  Polygon polygon;
   std::vector<uint8_t> taken(patch.triangleCount());
   for (uint32_t seed = 0; seed < taken.size(); ++seed) {
     if (taken[seed] != 0) continue;
     taken[seed] = 1;
-    Polygon polygon{seed};
+    polygon.assign(1, seed);
     for (size_t next = 0; next < polygon.size(); ++next) {
       for (const uint32_t t : std::span(across).subspan(size_t{3} * polygon[next], 3)) {
         if (t == kNone || taken[t] != 0) continue;
@@ -61,7 +74,8 @@ std::vector<Polygon> findPolygons(const Patch& patch, const Edges& edges) {
         polygon.push_back(t);
       }
     }
-    if (polygon.size() <= kMaxPolygonTriangles) polygons.push_back(std::move(polygon));
+    if (polygon.size() <= kMaxPolygonTriangles && std::ranges::none_of(polygon, hasOpenEdge))
+      polygons.push_back(polygon);
   }
   return polygons;
 }

@@ -3,12 +3,13 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <array>
-#include <cstdio>
+#include <format>
 
 #include "geometry/parallel.h"
 
 namespace vgeo {
+
+std::string hashText(uint64_t high, uint64_t low) { return std::format("{:016x}{:016x}", high, low); }
 
 void Digest::addBytes(std::span<const std::byte> bytes) {
   constexpr size_t kLongestKept = 64;
@@ -25,10 +26,7 @@ void Digest::addBytes(std::span<const std::byte> bytes) {
 
 std::string Digest::text() const {
   const XXH128_hash_t hash = XXH3_128bits(gathered_.data(), gathered_.size());
-  std::array<char, 33> digits{};
-  std::snprintf(digits.data(), digits.size(), "%016llx%016llx", static_cast<unsigned long long>(hash.high64),
-                static_cast<unsigned long long>(hash.low64));
-  return digits.data();
+  return hashText(hash.high64, hash.low64);
 }
 
 }  // namespace vgeo

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <ranges>
 #include <span>
 #include <string>
 
 namespace vgeo {
+
+/// The two halves of a hash as 32 hexadecimal digits.
+std::string hashText(uint64_t high, uint64_t low);
 
 /// A 128-bit hash of a series of values, by which stored work is found again.
 class Digest {

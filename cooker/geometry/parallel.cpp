@@ -3,6 +3,7 @@
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -31,6 +32,33 @@ void parallelRuns(size_t count, size_t grain, const std::function<void(size_t, s
   } else if (count > 0) {
     body(0, count);
   }
+}
+
+struct SideTask::State {
+  tbb::task_group_context context{tbb::task_group_context::isolated};
+  tbb::task_group group{context};
+};
+
+SideTask::SideTask() : state_(std::make_unique<State>()) {}
+
+SideTask::~SideTask() {
+  state_->group.cancel();
+  try {
+    wait();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): an owner that didn't wait is leaving with an exception of its own.
+  }
+}
+
+void SideTask::start(std::function<void()> work) {
+  wait();
+  state_->group.run(std::move(work));
+}
+
+void SideTask::wait() { state_->group.wait(); }
+
+size_t threadCount() {
+  return std::min<size_t>(tbb::this_task_arena::max_concurrency(),
+                          tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
 }
 
 void touchPages(void* storage, size_t bytes) {

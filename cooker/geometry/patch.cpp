@@ -31,6 +31,29 @@ void Patch::append(const Patch& other) {
   materials.insert(materials.end(), other.materials.begin(), other.materials.end());
 }
 
+Patch joinPatches(std::span<const Patch> patches) {
+  struct Start {
+    size_t code = 0;
+    size_t triangle = 0;
+  };
+  std::vector<Start> starts(1);
+  for (const Patch& patch : patches) {
+    starts.push_back({starts.back().code + patch.codes.size(), starts.back().triangle + patch.triangleCount()});
+  }
+  Patch all(patches[0].format, patches[0].baked());
+  all.codes = largeVector<int32_t>(starts.back().code);
+  all.indices.resize(3 * starts.back().triangle);
+  all.materials.resize(starts.back().triangle);
+  parallelTasks(patches.size(), [&](size_t p) {
+    const auto firstVertex = static_cast<uint32_t>(starts[p].code / all.layout.count);
+    std::ranges::copy(patches[p].codes, all.codes.data() + starts[p].code);
+    std::ranges::copy(patches[p].materials, all.materials.data() + starts[p].triangle);
+    std::ranges::transform(patches[p].indices, all.indices.data() + 3 * starts[p].triangle,
+                           [&](uint32_t v) { return firstVertex + v; });
+  });
+  return all;
+}
+
 void Patch::setPosition(size_t v, const glm::vec3& position) {
   for (int i = 0; i < 3; ++i) vertex(v)[i] = nearestCode(position[i]);
 }
@@ -142,12 +165,6 @@ bool PatchBuilder::addTriangle(const std::array<uint32_t, 3>& vertices, uint32_t
   return true;
 }
 
-void PatchBuilder::add(const Patch& from, size_t triangle) {
-  const uint32_t material = from.materials[triangle];
-  const auto corner = [&](size_t k) { return addVertex(from.vertex(from.indices[3 * triangle + k]), material); };
-  addTriangle({corner(0), corner(1), corner(2)}, material);
-}
-
 void PatchBuilder::add(const Patch& from) {
   std::vector<uint32_t> added(from.vertexCount(), kNone);
   for (size_t t = 0; t < from.triangleCount(); ++t) {
@@ -197,6 +214,28 @@ Patch extract(const Patch& patch, std::span<const uint32_t> triangles) {
   return std::move(builder).finish();
 }
 
+Patch subset(const Patch& patch, std::span<const uint32_t> triangles) {
+  Patch part(patch.format, patch.baked());
+  part.indices.resize(3 * triangles.size());
+  part.materials.resize(triangles.size());
+  parallelEach(triangles.size(), [&](size_t t) {
+    std::copy_n(&patch.indices[size_t{3} * triangles[t]], 3, &part.indices[3 * t]);
+    part.materials[t] = patch.materials[triangles[t]];
+  });
+  std::vector<uint32_t> newNumbers(patch.vertexCount(), kNone);
+  std::vector<uint32_t> oldNumbers;
+  for (uint32_t& v : part.indices) {
+    if (newNumbers[v] == kNone) {
+      newNumbers[v] = oldNumbers.size();
+      oldNumbers.push_back(v);
+    }
+    v = newNumbers[v];
+  }
+  part.codes = largeVector<int32_t>(oldNumbers.size() * part.layout.count);
+  parallelEach(oldNumbers.size(), [&](size_t v) { copyCodes(patch.vertex(oldNumbers[v]), part.vertex(v).data()); });
+  return part;
+}
+
 std::vector<uint32_t> renumberVertices(Patch& patch) {
   std::vector<uint32_t>& indices = patch.indices;
   // Counted from the end, so that 0 can stand for none.
@@ -216,15 +255,17 @@ std::vector<uint32_t> renumberVertices(Patch& patch) {
   });
   std::vector<uint32_t> oldNumbers;
   oldNumbers.reserve(firstUses.size());
+  touchPages(oldNumbers.data(), firstUses.size() * sizeof(uint32_t));
   for (const std::vector<uint32_t>& run : newInRun) oldNumbers.insert(oldNumbers.end(), run.begin(), run.end());
 
   std::vector<uint32_t> newNumbers = std::move(firstUses);
-  auto codes = largeVector<int32_t>(oldNumbers.size() * patch.layout.count);
+  auto codes = unsetVector<int32_t>(oldNumbers.size() * patch.layout.count);
   parallelEach(oldNumbers.size(), [&](size_t v) {
     newNumbers[oldNumbers[v]] = v;
     copyCodes(patch.vertex(oldNumbers[v]), &codes[v * patch.layout.count]);
   });
-  patch.codes = std::move(codes);
+  patch.codes.resize(codes.size());
+  copyInParallel(codes, patch.codes);
   parallelEach(indices.size(), [&](size_t corner) { indices[corner] = newNumbers[indices[corner]]; });
   return oldNumbers;
 }

@@ -29,6 +29,12 @@ inline size_t nextCorner(size_t corner) { return corner % 3 == 2 ? corner - 2 : 
 /// Twice the area, along the front face's normal.
 inline glm::vec3 areaVector(const Corners3& p) { return glm::cross(p[1] - p[0], p[2] - p[0]); }
 
+/// Each edge runs from the corner of its number to the next.
+inline std::array<float, 3> squaredEdges(const Corners3& p) {
+  const auto squared = [](const glm::vec3& edge) { return glm::dot(edge, edge); };
+  return {squared(p[0] - p[1]), squared(p[1] - p[2]), squared(p[2] - p[0])};
+}
+
 /// `weights` are those of the second and the third corner.
 template <class T>
 inline T interpolate(const std::array<T, 3>& values, glm::vec2 weights) {
@@ -134,7 +140,6 @@ class PatchBuilder {
   uint32_t addVertex(std::span<const int32_t> codes, uint32_t material);
   /// Returns whether the triangle was kept.
   bool addTriangle(const std::array<uint32_t, 3>& vertices, uint32_t material);
-  void add(const Patch& from, size_t triangle);
   void add(const Patch& from);
   Patch finish() &&;
 
@@ -148,11 +153,18 @@ class PatchBuilder {
   bool droppedAny_ = false;
 };
 
+/// As appending each to the first. There must be one.
+Patch joinPatches(std::span<const Patch> patches);
+
 /// The same triangles through a PatchBuilder.
 Patch tidy(const Patch& patch);
 
 /// The given triangles through a PatchBuilder.
 Patch extract(const Patch& patch, std::span<const uint32_t> triangles);
+
+/// The given triangles with the vertices that they use, which stay as they are. For much of a large patch it is far
+/// quicker than extract.
+Patch subset(const Patch& patch, std::span<const uint32_t> triangles);
 
 /// Numbers the vertices as the triangles first use them, so that those of neighbours lie together in memory, and drops
 /// the unused ones. Returns the old number of each.

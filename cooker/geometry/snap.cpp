@@ -81,11 +81,15 @@ SnappedMesh snapMesh(const SourceMesh& mesh, const Grid& grid) {
       .tangents = !mesh.tangents.empty()};
   SnappedMesh snapped{.grid = grid, .patch = Patch(format, false)};
   Patch& patch = snapped.patch;
+  SideTask allocating;
+  allocating.start([&] {
+    patch.indices = largeVector<uint32_t>(mesh.indices.size());
+    patch.materials = largeVector<uint32_t>(mesh.materials.size());
+  });
   patch.codes = largeVector<int32_t>(mesh.positions.size() * patch.layout.count);
   const double stepsPerMetre = std::ldexp(1.0, -grid.exponent);
   parallelEach(mesh.positions.size(), [&](size_t v) { quantiseVertex(mesh, grid, stepsPerMetre, v, patch); });
-  patch.indices = largeVector<uint32_t>(mesh.indices.size());
-  patch.materials = largeVector<uint32_t>(mesh.materials.size());
+  allocating.wait();
   parallelEach(patch.materials.size(), [&](size_t t) {
     std::copy_n(&mesh.indices[3 * t], 3, &patch.indices[3 * t]);
     patch.materials[t] = patchMaterial(mesh.materials[t]);

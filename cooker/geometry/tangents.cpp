@@ -69,9 +69,10 @@ class TangentMaker {
 
   void run() {
     Fans fans = findFans(patch_, places_);
-    std::vector<Run> runs(places_.size() / kCheapGrain + 1);
-    parallelRuns(places_.size(), kCheapGrain, [&](size_t begin, size_t end) {
-      for (size_t place = begin; place < end; ++place) solvePlace(fans.at(place), runs[begin / kCheapGrain]);
+    constexpr size_t kRunPlaces = 4096;
+    std::vector<Run> runs(places_.size() / kRunPlaces + 1);
+    parallelRuns(places_.size(), kRunPlaces, [&](size_t begin, size_t end) {
+      for (size_t place = begin; place < end; ++place) solvePlace(fans.at(place), runs[begin / kRunPlaces]);
     });
     for (const Run& run : runs) {
       for (const Split& split : run.splits) copyVertex(split);

@@ -40,26 +40,34 @@ Lanes cornerOf(const std::array<Lanes, 3>& corners, size_t box) {
   return dot(rest, rest);
 }
 
-std::vector<uint32_t> orderByPlace(std::span<const glm::vec3> positions, std::span<const uint32_t> indices) {
+UnsetVector<uint32_t> orderByPlace(std::span<const glm::vec3> positions, std::span<const uint32_t> indices) {
   constexpr size_t kLeafTriangles = 4;
-  auto items = largeVector<Item>(indices.size() / 3);
+  auto items = unsetVector<Item>(indices.size() / 3);
   parallelEach(items.size(), [&](size_t t) {
     items[t] = {positions[indices[3 * t]] + positions[indices[3 * t + 1]] + positions[indices[3 * t + 2]],
                 static_cast<uint32_t>(t)};
   });
   sortIntoTree(items, kLeafTriangles);
-  auto order = largeVector<uint32_t>(items.size());
+  auto order = unsetVector<uint32_t>(items.size());
   parallelEach(order.size(), [&](size_t i) { order[i] = items[i].id; });
   return order;
 }
 
 template <size_t kPerTriangle>
-std::vector<uint32_t> inOrder(std::span<const uint32_t> values, std::span<const uint32_t> order) {
-  auto sorted = largeVector<uint32_t>(values.size());
+UnsetVector<uint32_t> inOrder(std::span<const uint32_t> values, std::span<const uint32_t> order) {
+  auto sorted = unsetVector<uint32_t>(values.size());
   parallelEach(order.size(), [&](size_t i) {
     for (size_t k = 0; k < kPerTriangle; ++k) sorted[kPerTriangle * i + k] = values[kPerTriangle * order[i] + k];
   });
   return sorted;
+}
+
+/// With a zero after the last.
+UnsetVector<glm::vec3> paddedPositions(const Patch& patch) {
+  auto positions = unsetVector<glm::vec3>(patch.vertexCount() + 1);
+  parallelEach(patch.vertexCount(), [&](size_t v) { positions[v] = patch.position(v); });
+  positions.back() = glm::vec3(0);
+  return positions;
 }
 
 void prefetchAll(const void* first, size_t bytes) {
@@ -93,13 +101,13 @@ struct TriangleIndex::Cast {
 };
 
 void sortByPlace(Patch& patch) {
-  const std::vector<uint32_t> order = orderByPlace(patch.positions(), patch.indices);
-  patch.indices = inOrder<3>(patch.indices, order);
-  patch.materials = inOrder<1>(patch.materials, order);
+  const UnsetVector<uint32_t> order = orderByPlace(paddedPositions(patch), patch.indices);
+  copyInParallel(inOrder<3>(patch.indices, order), patch.indices);
+  copyInParallel(inOrder<1>(patch.materials, order), patch.materials);
 }
 
 TriangleIndex::TriangleIndex(std::span<const glm::vec3> positions, std::span<const uint32_t> indices)
-    : positions_(largeVector<glm::vec3>(positions.size() + 1)),
+    : positions_(positions.size() + 1, glm::vec3(0)),
       order_(orderByPlace(positions, indices)),
       sortedIndices_(inOrder<3>(indices, order_)),
       indices_(sortedIndices_) {
@@ -110,8 +118,7 @@ TriangleIndex::TriangleIndex(std::span<const glm::vec3> positions, std::span<con
 
 TriangleIndex TriangleIndex::ofSorted(const Patch& patch) {
   TriangleIndex index;
-  index.positions_ = largeVector<glm::vec3>(patch.vertexCount() + 1);
-  parallelEach(patch.vertexCount(), [&](size_t v) { index.positions_[v] = patch.position(v); });
+  index.positions_ = paddedPositions(patch);
   index.indices_ = patch.indices;
   index.buildBoxes();
   index.findFacesOnlyRadius();
@@ -142,7 +149,7 @@ void TriangleIndex::findFacesOnlyRadius() {
 
 void TriangleIndex::buildBoxes() {
   const auto addRow = [&](size_t children, const auto& boxOf) {
-    auto row = largeVector<Boxes>((children + kWidth - 1) / kWidth);
+    auto row = unsetVector<Boxes>((children + kWidth - 1) / kWidth);
     parallelEach(row.size(), [&](size_t node) {
       std::array<Lanes, kWidth> low{all(kFar), all(kFar), all(kFar), all(kFar)};
       std::array<Lanes, kWidth> high{all(-kFar), all(-kFar), all(-kFar), all(-kFar)};
@@ -252,7 +259,13 @@ Nearest TriangleIndex::nearest(const NearestQuery& query, uint32_t& hint) const 
   }
   if (search.bestRank == kNone) return {kNone, query.maxDistance};
   hint = search.bestRank / kWidth;
-  return {triangleAt(search.bestRank), std::sqrt(search.bestSquared)};
+  return {triangleAt(search.bestRank), std::sqrt(search.bestSquared), clampedRank(search.bestRank)};
+}
+
+glm::vec3 TriangleIndex::nearestPoint(const Nearest& found, const glm::vec3& point) const {
+  const uint32_t* v = &indices_[size_t{3} * found.rank];
+  const Corners3 corners{positions_[v[0]], positions_[v[1]], positions_[v[2]]};
+  return interpolate(corners, nearestWeights(corners, point));
 }
 
 // Moeller and Trumbore's test, on four triangles at once.

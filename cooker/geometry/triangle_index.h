@@ -9,6 +9,7 @@
 #include <glm/vec4.hpp>
 #include <span>
 
+#include "geometry/parallel.h"
 #include "geometry/patch.h"
 #include "lanes.h"
 
@@ -28,6 +29,7 @@ struct NearestQuery {
 struct Nearest {
   uint32_t triangle = kNone;  ///< kNone if there is none within maxDistance.
   float distance = 0;
+  uint32_t rank = 0;  ///< Of the triangle, in the index that found it.
 };
 
 /// The points origin + along * direction.
@@ -63,6 +65,9 @@ class TriangleIndex {
   /// The search starts at `hint`, and leaves it at the result. Pass 0, then the same variable for nearby points.
   Nearest nearest(const NearestQuery& query, uint32_t& hint) const;
 
+  /// The point of a triangle that `nearest` has found.
+  [[nodiscard]] glm::vec3 nearestPoint(const Nearest& found, const glm::vec3& point) const;
+
   /// Of the hits that `accepts`, the one that lies nearest to the ray's origin, before or behind it.
   [[nodiscard]] IndexHit cast(const IndexRay& ray, const std::function<bool(const IndexHit&)>& accepts) const;
 
@@ -97,11 +102,11 @@ class TriangleIndex {
   void castNode(size_t height, uint32_t node, Cast& cast) const;
 
   float facesOnlyRadius_ = 0;              ///< A search within less than this tries the faces alone first.
-  std::vector<glm::vec3> positions_;       ///< With one to spare, since each is read as four floats.
-  std::vector<uint32_t> order_;            ///< The triangle at each rank. Empty if they came sorted.
-  std::vector<uint32_t> sortedIndices_;    ///< Likewise empty.
+  UnsetVector<glm::vec3> positions_;       ///< With one to spare, since each is read as four floats.
+  UnsetVector<uint32_t> order_;            ///< The triangle at each rank. Empty if they came sorted.
+  UnsetVector<uint32_t> sortedIndices_;    ///< Likewise empty.
   std::span<const uint32_t> indices_;      ///< Three for each rank.
-  std::vector<std::vector<Boxes>> nodes_;  ///< From the leaves' parents up to the root.
+  std::vector<UnsetVector<Boxes>> nodes_;  ///< From the leaves' parents up to the root.
 };
 
 /// Puts neighbouring triangles together, so that every aligned run whose length is a power of two is compact.

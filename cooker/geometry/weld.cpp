@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
-#include <memory>
 #include <utility>
 
 #include "geometry/hash.h"
@@ -67,8 +66,7 @@ std::vector<uint32_t> findFirstEqual(size_t count, const auto& pointAt) {
     }
     starts[bin + 1] = end;
   }
-  const auto binned = std::make_unique_for_overwrite<NumberedPoint[]>(count);
-  touchPages(binned.get(), count * sizeof(NumberedPoint));
+  auto binned = unsetVector<NumberedPoint>(count);
   parallelRuns(count, grain, [&](size_t begin, size_t end) {
     for (size_t i = begin, run = begin / grain; i < end; ++i) {
       binned[next[cellOf(i, run)]++] = {pointAt(i), static_cast<uint32_t>(i)};

@@ -2,6 +2,7 @@ vgeo_add_library(measure
   curve.cpp
   deviation.cpp
   group_error.cpp
+  largest_distances.cpp
   material_sampler.cpp
   raster.cpp
   samples.cpp

@@ -9,11 +9,36 @@
 #include "geometry/hash.h"
 #include "geometry/parallel.h"
 #include "geometry/patch.h"
+#include "measure/largest_distances.h"
 
 namespace vgeo {
 namespace {
 
 double areaOf(const Corners3& p) { return glm::length(glm::cross(glm::dvec3(p[1] - p[0]), glm::dvec3(p[2] - p[0]))); }
+
+/// The tries from `begin` to `end`, of `tries` over the whole surface.
+std::vector<SurfacePoint> sampleRun(const Surface& surface, std::span<const double> shares, size_t tries, size_t begin,
+                                    size_t end) {
+  const auto shareOf = [&](size_t i) { return (static_cast<double>(i) + hashUnit(i)) / static_cast<double>(tries); };
+  std::vector<SurfacePoint> points;
+  points.reserve(end - begin);
+  auto t = static_cast<uint32_t>(std::upper_bound(shares.begin(), shares.end() - 1, shareOf(begin)) - shares.begin());
+  uint32_t prepared = kNone;
+  MaterialSampler::Corners corners;
+  for (size_t i = begin; i < end; ++i) {
+    const double share = shareOf(i);
+    while (t + 1 < shares.size() && shares[t] <= share) ++t;
+    const glm::vec2 weights = hashWeights(i);
+    float opacity = 1;
+    if (surface.sampler.material(surface.mesh.materials[t]).alphaMode != AlphaMode::Opaque) {
+      if (prepared != t) corners = surface.sampler.cornersOf(surface.mesh, t);
+      prepared = t;
+      opacity = surface.sampler.shade(corners, weights).a;
+    }
+    if (opacity >= kClearOpacity) points.push_back({interpolate(surface.mesh.triangle(t), weights), opacity, t});
+  }
+  return points;
+}
 
 /// Each search starts at the last answer. Among slivers, whose boxes all overlap, only that keeps it short.
 std::vector<glm::vec3> samplesByPlace(const Surface& surface, size_t tries) {
@@ -94,24 +119,15 @@ std::vector<double> areaShares(const SourceMesh& mesh) {
 }
 
 std::vector<SurfacePoint> sampleSurface(const Surface& surface, std::span<const double> shares, size_t tries) {
-  std::vector<SurfacePoint> points;
-  if (shares.empty()) return points;
+  constexpr size_t kRunTries = 16384;
+  if (shares.empty()) return {};
+  std::vector<std::vector<SurfacePoint>> runs(tries / kRunTries + 1);
+  parallelRuns(tries, kRunTries, [&](size_t begin, size_t end) {
+    runs[begin / kRunTries] = sampleRun(surface, shares, tries, begin, end);
+  });
+  std::vector<SurfacePoint> points = std::move(runs[0]);
   points.reserve(tries);
-  uint32_t t = 0;
-  uint32_t prepared = kNone;
-  MaterialSampler::Corners corners;
-  for (size_t i = 0; i < tries; ++i) {
-    const double share = (static_cast<double>(i) + hashUnit(i)) / static_cast<double>(tries);
-    while (t + 1 < shares.size() && shares[t] <= share) ++t;
-    const glm::vec2 weights = hashWeights(i);
-    float opacity = 1;
-    if (surface.sampler.material(surface.mesh.materials[t]).alphaMode != AlphaMode::Opaque) {
-      if (prepared != t) corners = surface.sampler.cornersOf(surface.mesh, t);
-      prepared = t;
-      opacity = surface.sampler.shade(corners, weights).a;
-    }
-    if (opacity >= kClearOpacity) points.push_back({interpolate(surface.mesh.triangle(t), weights), opacity, t});
-  }
+  for (const auto& run : std::span(runs).subspan(1)) points.insert(points.end(), run.begin(), run.end());
   return points;
 }
 
@@ -126,16 +142,9 @@ std::vector<glm::vec3> positionsOf(std::span<const SurfacePoint> points) {
 }
 
 Deviation deviationOf(std::span<const glm::vec3> points, const TriangleIndex& to, float floor) {
-  constexpr size_t kGrain = 2048;
   if (points.empty()) return {};
-  std::vector<float> distances(points.size());
-  parallelRuns(points.size(), kGrain, [&](size_t begin, size_t end) {
-    uint32_t hint = 0;
-    for (size_t i = begin; i < end; ++i)
-      distances[i] = to.nearest({.point = points[i], .closeEnough = floor}, hint).distance;
-  });
-  const size_t last = distances.size() - 1;
-  std::ranges::partial_sort(distances, distances.begin() + static_cast<ptrdiff_t>(last / 100 + 1), std::greater());
+  const size_t last = points.size() - 1;
+  const std::vector<float> distances = largestDistances(points, to, last / 100 + 1, floor);
   return {.max = distances[0],
           .p999 = distances[last / 1000],
           .p99 = distances[last / 100],

@@ -44,8 +44,7 @@ std::vector<glm::vec3> positionsOf(std::span<const SurfacePoint> points);
 /// A view of the sphere around a mesh's box.
 OrthoView frame(const SourceMesh& mesh);
 
-/// Of the distances from `points` to `to`. Those under `floor` may be overstated up to it, which is several times
-/// quicker.
+/// Of the distances from `points` to `to`. Those under `floor` count as `floor`, which is several times quicker.
 Deviation deviationOf(std::span<const glm::vec3> points, const TriangleIndex& to, float floor = 0);
 
 /// Seeded: the same meshes give the same figures.

@@ -17,7 +17,7 @@ struct Pixel {
 /// Only the pixels that something covers, which in a picture of a plant or a railing are few.
 struct SparsePicture {
   uint32_t side = 0;
-  std::vector<uint32_t> offsets;  ///< Counted row by row, from the top.
+  std::vector<uint32_t> offsets;  ///< Counted row by row from the top, and in that order.
   std::vector<Pixel> pixels;      ///< One for each offset.
 
   /// With half the side, which must be even.
@@ -31,6 +31,10 @@ enum class Normals : uint8_t { Drawn, LeftZero };
 /// Single-sided back faces are culled, and partly opaque layers are composited.
 SparsePicture rasteriseSparsely(const SourceMesh& mesh, const MaterialSampler& sampler, const OrthoView& view,
                                 Normals normals = Normals::Drawn);
+
+/// The same picture, bit for bit, drawn in so many bands of rows side by side.
+SparsePicture rasteriseInBands(const SourceMesh& mesh, const MaterialSampler& sampler, const OrthoView& view,
+                               Normals normals, uint32_t bands);
 
 inline std::vector<Pixel> rasterise(const SourceMesh& mesh, const MaterialSampler& sampler, const OrthoView& view) {
   return rasteriseSparsely(mesh, sampler, view).dense();

@@ -69,8 +69,7 @@ Samples sampleSource(const Patch& source, std::span<const uint32_t> triangles, f
       if (taken[v] == 0) samples.push_back({p[k]});
       taken[v] = 1;
     }
-    const auto squaredEdge = [&](size_t a, size_t b) { return glm::dot(p[a] - p[b], p[a] - p[b]); };
-    if (std::max({squaredEdge(0, 1), squaredEdge(1, 2), squaredEdge(2, 0)}) < spacing * spacing) continue;
+    if (std::ranges::max(squaredEdges(p)) < spacing * spacing) continue;
     for (size_t k = 0; k < 3; ++k) {
       const auto segments = static_cast<int>(std::min(glm::distance(p[k], p[(k + 1) % 3]) / spacing, kMaxEdgePoints));
       // An edge's two triangles run opposite ways, so their points interleave.

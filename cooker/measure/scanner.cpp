@@ -35,10 +35,11 @@ std::array<const glm::vec3*, 3> fromTopToBottom(const Corners3& p) {
 
 }  // namespace
 
-TriangleScanner::TriangleScanner(const OrthoView& view)
+TriangleScanner::TriangleScanner(const OrthoView& view, Range rows)
     : centre_(view.centre),
       toEye_(view.toEye),
       side_(static_cast<int32_t>(view.side * view.subsamples)),
+      firstRow_(rows.first),
       middle_(static_cast<float>(side_ - 1) / 2),
       firstColumns_(side_ + kRun),
       endColumns_(side_ + kRun) {
@@ -46,6 +47,11 @@ TriangleScanner::TriangleScanner(const OrthoView& view)
   const float scale = static_cast<float>(side_) / (2 * view.radius);
   right_ = right * scale;
   down_ = glm::cross(right, toEye_) * scale;
+  const auto side = static_cast<float>(side_);
+  const auto top = static_cast<float>(rows.first);
+  const auto bottom = static_cast<float>(rows.end());
+  columns_ = {Lanes::all(0), Lanes::all(side)};
+  columnAndRows_ = {Lanes::of(0, top, top, top), Lanes::of(side, bottom, bottom, bottom)};
 }
 
 Range TriangleScanner::findSpans(const Corners3& corners) {
@@ -53,15 +59,17 @@ Range TriangleScanner::findSpans(const Corners3& corners) {
   const Edge longEdge(*top, *bottom);
   const Edge upperEdge(*top, *middle);
   const Edge lowerEdge(*middle, *bottom);
-  const auto bounds = firstAfter(Lanes::of(top->y, bottom->y, 0, 0));
-  for (int32_t y = bounds[0]; y < bounds[1]; y += kRun) {
+  const auto bounds = firstAfter(Lanes::of(0, top->y, bottom->y, 0), columnAndRows_);
+  const int32_t firstRow = bounds[1];
+  const int32_t endRow = bounds[2];
+  for (int32_t y = firstRow; y < endRow; y += kRun) {
     const Lanes rows = Lanes::all(static_cast<float>(y)) + Lanes::of(0, 1, 2, 3);
     const Lanes oneEnd = longEdge.columnsAt(rows);
     const Lanes otherEnd = choose(rows <= Lanes::all(middle->y), upperEdge.columnsAt(rows), lowerEdge.columnsAt(rows));
-    std::ranges::copy(firstAfter(smaller(oneEnd, otherEnd)), &firstColumns_[y]);
-    std::ranges::copy(firstAfter(larger(oneEnd, otherEnd)), &endColumns_[y]);
+    std::ranges::copy(firstAfter(smaller(oneEnd, otherEnd), columns_), &firstColumns_[y]);
+    std::ranges::copy(firstAfter(larger(oneEnd, otherEnd), columns_), &endColumns_[y]);
   }
-  return {static_cast<uint32_t>(bounds[0]), static_cast<uint32_t>(std::max(bounds[1] - bounds[0], 0))};
+  return {static_cast<uint32_t>(firstRow), static_cast<uint32_t>(std::max(endRow - firstRow, 0))};
 }
 
 std::span<Fragment> TriangleScanner::scan(const Corners3& corners, const float* depths) {
@@ -84,7 +92,7 @@ std::span<Fragment> TriangleScanner::scan(const Corners3& corners, const float* 
     const float row = static_cast<float>(y) - origin.y;
     const int32_t end = endColumns_[y];
     for (int32_t x = firstColumns_[y]; x < end; x += kRun) {
-      const uint32_t subsample = y * side + x;
+      const uint32_t subsample = (y - firstRow_) * side + x;
       const Lanes columns = Lanes::all(static_cast<float>(x) - origin.x) + Lanes::of(0, 1, 2, 3);
       uint32_t shown = (1U << std::min<int32_t>(end - x, kRun)) - 1;
       // Most of what is hidden is wholly behind, which shows before any weight is known.

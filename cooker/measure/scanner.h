@@ -25,7 +25,9 @@ class TriangleScanner {
   /// Subsamples are tested this many at a time, so a buffer of depths needs as many to spare at its end.
   static constexpr size_t kRun = 4;
 
-  explicit TriangleScanner(const OrthoView& view);
+  explicit TriangleScanner(const OrthoView& view) : TriangleScanner(view, {0, view.side * view.subsamples}) {}
+  /// For a band of rows of subsamples. Fragments are then counted from its first.
+  TriangleScanner(const OrthoView& view, Range rows);
 
   /// The column and row, in which the centres of subsamples are whole numbers, and the depth.
   [[nodiscard]] glm::vec3 project(const glm::vec3& point) const {
@@ -43,8 +45,8 @@ class TriangleScanner {
   /// False for most triangles of a mesh that is finer than the picture.
   [[nodiscard]] bool mayCover(const Corners3& p) const {
     const auto lanesOf = [](const glm::vec3& corner) { return Lanes::of(corner.x, corner.y, 0, 0); };
-    const auto first = firstAfter(smaller(lanesOf(p[0]), smaller(lanesOf(p[1]), lanesOf(p[2]))));
-    const auto end = firstAfter(larger(lanesOf(p[0]), larger(lanesOf(p[1]), lanesOf(p[2]))));
+    const auto first = firstAfter(smaller(lanesOf(p[0]), smaller(lanesOf(p[1]), lanesOf(p[2]))), columnAndRows_);
+    const auto end = firstAfter(larger(lanesOf(p[0]), larger(lanesOf(p[1]), lanesOf(p[2]))), columnAndRows_);
     return std::min(end[0] - first[0], end[1] - first[1]) > 0;
   }
   /// Valid until the next call. It scans front and back faces alike. With `depths`, it gives only what is nearer.
@@ -60,10 +62,13 @@ class TriangleScanner {
   static float doubleArea(const Corners3& p) {
     return (p[1].x - p[0].x) * (p[2].y - p[0].y) - (p[2].x - p[0].x) * (p[1].y - p[0].y);
   }
-  /// The first row or column that lies past each place, or the picture's side if none does.
-  [[nodiscard]] std::array<int32_t, 4> firstAfter(Lanes places) const {
-    const auto [a, b, c, d] =
-        toArray(smaller(larger(places + Lanes::all(1), Lanes::all(0)), Lanes::all(static_cast<float>(side_))));
+  struct Bounds {
+    Lanes first;
+    Lanes end;
+  };
+  /// The first row or column that lies past each place, within the bounds.
+  static std::array<int32_t, 4> firstAfter(Lanes places, const Bounds& bounds) {
+    const auto [a, b, c, d] = toArray(smaller(larger(places + Lanes::all(1), bounds.first), bounds.end));
     return {static_cast<int32_t>(a), static_cast<int32_t>(b), static_cast<int32_t>(c), static_cast<int32_t>(d)};
   }
   /// Returns the triangle's rows, and finds its columns in each.
@@ -74,6 +79,9 @@ class TriangleScanner {
   glm::vec3 right_;  ///< Scaled to subsamples, as is `down_`.
   glm::vec3 down_;
   int32_t side_;
+  uint32_t firstRow_;
+  Bounds columns_;        ///< In every lane.
+  Bounds columnAndRows_;  ///< Of a column in the first lane, and of rows in the others.
   float middle_;
   std::vector<int32_t> firstColumns_;  ///< Of the triangle at hand, for each row.
   std::vector<int32_t> endColumns_;

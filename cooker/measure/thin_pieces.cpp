@@ -59,8 +59,7 @@ std::vector<ThinTriangle> findThinTriangles(const Patch& patch, std::span<const 
     const float cosine = (cosines[at[0]] + cosines[at[1]] + cosines[at[2]]) * (1.F / 3);
     const float bend = std::sqrt(std::max(1 - cosine * cosine, 0.F));
     Corners3 p = cornersOf(t);
-    const auto squaredEdge = [&](size_t a, size_t b) { return glm::dot(p[a] - p[b], p[a] - p[b]); };
-    const std::array squares{squaredEdge(0, 1), squaredEdge(1, 2), squaredEdge(2, 0)};
+    const std::array squares = squaredEdges(p);
     const float squaredLength = std::max({squares[0], squares[1], squares[2]});
     // The width is twice the area over the length.
     const bool isBroad = squaredLength * bend <= kMinLengthPerRadius * doubleAreas[t];

@@ -12,7 +12,7 @@ namespace vgeo {
 namespace {
 
 // Raise it with every change that makes the same input cook to other bytes.
-constexpr int kCookerRevision = 4;
+constexpr int kCookerRevision = 5;
 
 Result<CookedAsset> cookChecked(const std::string& name, ErrorCode badInput, const CookSettings& settings,
                                 const CookControl& control, const std::function<CookedAsset()>& cook) {

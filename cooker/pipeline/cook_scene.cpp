@@ -122,9 +122,11 @@ CookedAsset cookSource(SourceScene scene, const CookSettings& settings, const Co
     const CookMaterials& materials = *plan.materials;
     std::vector<MeshDag> dags = buildMeshes(plan, cache, progress);
     Packer packer(dags, std::move(scene.placements), materials.materials, scene.images);
-    for (MeshDag& dag : dags) freeGroups(dag);
+    SideTask freeing;
+    freeing.start([&] { std::ranges::for_each(dags, freeGroups); });
     packer.addSceneNodes(std::move(scene.nodes));
     if (assembles) {
+      freeing.wait();
       const std::optional<MeshDag> assembly =
           assemble(packer.read(), packer.partPlacements(), packer.patchMaterials(), materials, cache,
                    [&](double share) { progress.assembled(share); });
@@ -132,6 +134,7 @@ CookedAsset cookSource(SourceScene scene, const CookSettings& settings, const Co
     }
     progress.tell("pack", kBuildEnds);
     cooked.bytes = std::move(packer).finish(std::move(scene.images), settings.embedImages);
+    freeing.wait();
     progress.tell("pack", 1);
   });
   return cooked;

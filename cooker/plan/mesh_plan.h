@@ -16,6 +16,8 @@ struct MeshPlan {
   bool lockBorder = false;
   bool standIns = true;   ///< Whether levels may have materials that the source has not.
   bool hasBacks = false;  ///< Some triangles are the reverse of others.
+  /// It is placed only as a separate part, beside other placements. No assembly will replace it at any distance.
+  bool isSeparatePart = false;
   std::optional<FoliagePlan> foliage;
   std::vector<LayerGuard> guards;  ///< Where it lies just above or beneath another surface.
   /// The mesh is too wide for a grid that keeps its shape, which it needs a step of this size for. Else 0.

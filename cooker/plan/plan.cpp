@@ -30,6 +30,7 @@ class Planner {
     dropMeshesWithoutArea();
     if (settings_.joinPlants) joinPlants();
     keepLayersApart();
+    markSeparateParts();
     for (size_t m = 0; m < scene_.meshes.size(); ++m) report(scene_.meshes[m], plan_.meshes[m]);
     return std::move(plan_);
   }
@@ -142,6 +143,13 @@ class Planner {
     }
     plan_.contacts = std::move(overlays.contacts);
     addGuards(plan_.contacts, plan_.meshes);
+  }
+
+  void markSeparateParts() {
+    for (MeshPlan& mesh : plan_.meshes) mesh.isSeparatePart = scene_.placements.size() > 1;
+    for (const Placement& placement : scene_.placements) {
+      if (!placement.separate) plan_.meshes[placement.mesh].isSeparatePart = false;
+    }
   }
 
   void report(const SourceMesh& mesh, const MeshPlan& plan) {

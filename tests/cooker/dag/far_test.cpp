@@ -3,10 +3,13 @@
 
 #include "cooker/dag/rules.h"
 #include "cooker/dag/structures.h"
+#include "dag/far_step.h"
+#include "foliage/bake.h"
 #include "foliage/hull.h"
 #include "foliage/keep_light.h"
 #include "foliage/remnants.h"
 #include "foliage/shards.h"
+#include "foliage/shell_patch.h"
 #include "geometry/swell.h"
 #include "plan/plan.h"
 
@@ -30,6 +33,26 @@ SourceMesh plankHut(Dice& dice) {
   return mesh;
 }
 
+/// A shelf in a frame of profiles, most of whose area lies inside them.
+SourceMesh trolley(Dice& dice) {
+  SourceMesh mesh;
+  const glm::vec3 half(dice.between(0.6F, 0.9F), dice.between(0.7F, 1), dice.between(0.4F, 0.6F));
+  const auto addProfile = [&](glm::vec3 middle, int along) {
+    for (const float width : {0.07F, 0.055F, 0.04F, 0.025F}) {
+      glm::vec3 reach(width);
+      reach[along] = half[along] + width;
+      addBox(mesh, middle, reach);
+    }
+  };
+  for (const float first : {-1.F, 1.F}) {
+    for (const float second : {-1.F, 1.F}) addProfile(half * glm::vec3(first, 0, second), 1);
+    addProfile(half * glm::vec3(0, 1, first), 0);
+    addProfile(half * glm::vec3(first, 1, 0), 2);
+  }
+  addBox(mesh, {0, -0.8F * half.y, 0}, {half.x, 0.02F, half.z});
+  return mesh;
+}
+
 SourceMesh tallLattice(Dice& dice) { return latticeOfPoles(dice, 5); }
 
 float diagonalOf(const Mesh& mesh) {
@@ -50,7 +73,7 @@ std::set<AlphaMode> standInModes(const Asset& asset, float pixels) {
 constexpr std::array kKinds{Kind{"Smooth", lumpyRing, true},      Kind{"Materials", ringOfFourMaterials, true},
                             Kind{"Boxes", buildingOfBoxes, true}, Kind{"Planks", plankHut, true},
                             Kind{"Bricks", touchingBricks, true}, Kind{"Lattice", tallLattice, true},
-                            Kind{"Railing", railing, true}};
+                            Kind{"Railing", railing, true},       Kind{"Trolley", trolley, true}};
 
 class Far : public testing::TestWithParam<Kind> {};
 
@@ -83,6 +106,18 @@ TEST(StandIns, AreOpaqueForWallsAndSheerForALattice) {
   EXPECT_EQ(standInModes(cookToReader(sceneOf(tallLattice(dice))).asset(), 8), std::set{AlphaMode::Blend});
 }
 
+TEST(FarLevels, GoOnToEightTrianglesOnASeparatePart) {
+  Dice dice(1);
+  SourceScene scene = sceneOf(plankHut(dice));
+  scene.placements.resize(2, scene.placements[0]);
+  scene.placements[1].transform.rows[0][3] = 10;
+  const auto rootTriangles = [&] { return cookToReader(scene, {.assemble = false}).asset().levels.back().triangles; };
+  scene.placements[0].separate = true;
+  EXPECT_GT(rootTriangles(), 8);
+  scene.placements[1].separate = true;
+  EXPECT_LE(rootTriangles(), 8);
+}
+
 TEST(StandIns, AreNotMadeForASmoothPropOrWithFoliageOff) {
   Dice dice(1);
   EXPECT_TRUE(standInModes(cookToReader(sceneOf(lumpyRing(dice))).asset(), 16).empty());
@@ -95,7 +130,9 @@ struct Planned {
   explicit Planned(SourceMesh mesh)
       : scene(sceneOf(std::move(mesh))),
         plan(planCook(scene, {})),
-        source(tidy(plan.meshes[0].source), ReferencePictures(plan.meshes[0].source, plan.materials->sampler, 64)) {}
+        source(StandInSource::of(tidy(plan.meshes[0].source), [&](const Patch& patch) {
+          return ReferencePictures(patch, plan.materials->sampler, 64);
+        })) {}
 
   [[nodiscard]] float stepsPerMetre() const { return std::ldexp(1.F, -plan.meshes[0].grid.exponent); }
 
@@ -118,10 +155,48 @@ TEST(Hull, IsClosedAndFillsOnlyTheGapsThatABallCannotPass) {
   }
 }
 
+TEST(Bake, KeepsASmallHullWeldedOnlyWhereThatShadesNearlyAsWell) {
+  const auto verticesPerTriangle = [](SourceMesh mesh) {
+    Planned planned(std::move(mesh));
+    StandInSource& source = planned.source;
+    source.prepareToFit(true);
+    const Patch hull = simplifyShell(buildHull(source, {source.diagonal() / 40, source.diagonal() / 20, true}), 20);
+    const Patch baked = bake(source, source.diagonal() / 40, withSourceAttributes(source, hull, StandInKind::Opaque));
+    return static_cast<float>(baked.vertexCount()) / static_cast<float>(baked.triangleCount());
+  };
+  SourceMesh ball;
+  addGrid(ball, 24, 24, [](float u, float v) {
+    const float radius = std::sin(kTurn * v / 2);
+    return glm::vec3(radius * std::cos(angleOf(u)), std::cos(kTurn * v / 2), radius * std::sin(angleOf(u)));
+  });
+  SourceMesh box;
+  addBox(box, {0, 0, 0}, {1, 0.7F, 0.5F});
+  EXPECT_LT(verticesPerTriangle(ball), 1);
+  EXPECT_EQ(verticesPerTriangle(box), 3);
+}
+
+TEST(FarLevels, HaveRisingErrorsSoThatEachIsDrawnSomewhere) {
+  for (const int seed : {1, 2, 3}) {
+    Dice dice(seed);
+    const Planned planned(railing(dice));
+    const Patch& patch = planned.source.patch();
+    std::vector<uint32_t> triangles(patch.triangleCount());
+    std::iota(triangles.begin(), triangles.end(), 0);
+    const LayerGuards guards({});
+    const WholeContext context{.sampler = planned.plan.materials->sampler,
+                               .traits = planned.plan.materials->traits,
+                               .guards = guards,
+                               .progress = [](size_t) {}};
+    const auto levels = findFarLevels(clusterSource(patch, triangles, kLargestFloat), {patch}, context, 20);
+    ASSERT_GT(levels.size(), 2);
+    EXPECT_EQ(std::ranges::adjacent_find(levels, std::greater_equal(), &Reduction::error), levels.end()) << seed;
+  }
+}
+
 TEST(Shards, KeepTheCoverageOfBarsThatStandApart) {
   SourceMesh bars;
   for (const float x : {-2.F, 0.F, 2.F}) addBar(bars, {x, 0, x * x}, {0.5F * x, 3, 1}, 0.05F, 8);
-  const Planned planned(bars);
+  Planned planned(bars);
   const Patch shards = buildShards(planned.source, 12, 0.3F * planned.stepsPerMetre());
   EXPECT_EQ(shards.triangleCount(), 12);
   EXPECT_NEAR(planned.source.compareMeans(shards).whole().coverage, 1, 0.2);

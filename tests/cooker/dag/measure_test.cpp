@@ -2,12 +2,16 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "geometry/bisect.h"
+#include "geometry/parallel.h"
 #include "geometry/snap.h"
 #include "geometry/surface_walk.h"
 #include "geometry/weld.h"
 #include "measure/deviation.h"
+#include "measure/largest_distances.h"
+#include "measure/visibility.h"
 #include "shapes.h"
 
 namespace vgeo::test {
@@ -180,6 +184,81 @@ TEST(Rasteriser, CoversByAreaOpacityAndSide) {
   EXPECT_NEAR(covered({.doubleSided = true}, -1), 0.25F, 1e-3F);
   EXPECT_NEAR(covered({.baseColour = {1, 1, 1, 0.4F}, .alphaMode = AlphaMode::Blend}, 1), 0.1F, 0.01F);
   EXPECT_EQ(covered({.baseColour = {1, 1, 1, 0.4F}, .alphaMode = AlphaMode::Mask}, 1), 0);
+}
+
+TEST(Rasteriser, GivesTheSameBitsInAnyNumberOfBands) {
+  Dice dice(GTEST_FLAG_GET(random_seed));
+  const SourceMesh mesh = sceneOf(ringWithRopesAndSpecks(dice)).meshes[0];
+  const MaterialSampler sampler(
+      {{.baseColour = {0.9F, 0.3F, 0.1F, 0.4F}, .alphaMode = AlphaMode::Blend, .doubleSided = true}}, {});
+  OrthoView view = frame(mesh);
+  view.toEye = viewDirection(1);
+  view.side = 50;
+  view.subsamples = 3;
+  const SparsePicture whole = rasteriseInBands(mesh, sampler, view, Normals::Drawn, 1);
+  ASSERT_GT(whole.pixels.size(), 50);
+  const auto isSame = [](const Pixel& a, const Pixel& b) {
+    return a.albedo == b.albedo && a.coverage == b.coverage && a.normal == b.normal;
+  };
+  for (const uint32_t bands : {2, 7, 50}) {
+    const SparsePicture banded = rasteriseInBands(mesh, sampler, view, Normals::Drawn, bands);
+    EXPECT_EQ(banded.offsets, whole.offsets) << bands;
+    EXPECT_TRUE(std::ranges::equal(banded.pixels, whole.pixels, isSame)) << bands;
+  }
+}
+
+TEST(LargestDistances, AreTheLargestOfAllOrElseTheFloor) {
+  Dice dice(GTEST_FLAG_GET(random_seed));
+  const SourceMesh ring = lumpyRing(dice);
+  const TriangleIndex index(ring.positions, ring.indices);
+  std::vector<glm::vec3> points;
+  std::vector<float> all;
+  uint32_t hint = 0;
+  for (size_t i = 0; i < 5000; ++i) {
+    points.push_back(ring.positions[i * ring.positions.size() / 5000] * dice.between(0.8F, 1.2F));
+    all.push_back(index.nearest({.point = points.back()}, hint).distance);
+  }
+  std::ranges::sort(all, std::greater());
+  for (const float floor : {0.F, all[20], 2 * all[0]}) {
+    const std::vector<float> largest = largestDistances(points, index, 40, floor);
+    ASSERT_EQ(largest.size(), 40);
+    for (size_t i = 0; i < largest.size(); ++i) EXPECT_NEAR(largest[i], std::max(all[i], floor), 1e-5F * all[0]) << i;
+  }
+  EXPECT_EQ(largestDistances({}, index, 2, 3), (std::vector{3.F, 3.F}));
+}
+
+TEST(Exposure, IsOneOnABoxNothingInsideItAndTwoOnASheetWithTwoSides) {
+  const MaterialSampler sampler({{.doubleSided = true}}, {});
+  const auto meanExposure = [&](const SourceMesh& mesh, uint32_t fromTriangle, uint32_t toTriangle) {
+    const Surface surface{mesh, sampler};
+    std::vector<SurfacePoint> points = sampleSurface(surface, 1000);
+    std::erase_if(points, [&](const SurfacePoint& p) { return p.triangle < fromTriangle || p.triangle >= toTriangle; });
+    const std::vector<float> exposures = OutsideViews(surface).exposures(surface, points);
+    return std::accumulate(exposures.begin(), exposures.end(), 0.F) / static_cast<float>(exposures.size());
+  };
+  SourceMesh boxes;
+  addBox(boxes, {0, 0, 0}, {1, 1, 1});
+  const auto outer = static_cast<uint32_t>(boxes.triangleCount());
+  addBox(boxes, {0, 0, 0}, {0.7F, 0.7F, 0.7F});
+  EXPECT_NEAR(meanExposure(boxes, 0, outer), 1, 0.1);
+  EXPECT_EQ(meanExposure(boxes, outer, 2 * outer), 0);
+  EXPECT_NEAR(meanExposure(makeSquare(0), 0, 2), 2, 0.1);
+}
+
+TEST(SideTask, DoesItsWorkOnAnyNumberOfThreadsAndPassesOnWhatItThrows) {
+  for (const unsigned threads : {1, 2}) {
+    withThreads(threads, [] {
+      std::vector<int> done;
+      SideTask task;
+      task.start([&] { done.push_back(1); });
+      task.start([&] { done.push_back(2); });
+      task.wait();
+      EXPECT_EQ(done, (std::vector{1, 2}));
+      task.start([] { throw std::runtime_error("failed"); });
+      EXPECT_THROW(task.wait(), std::runtime_error);
+      task.start([] { throw std::runtime_error("never waited for"); });
+    });
+  }
 }
 
 TEST(Deviation, IsTheDistanceBothWays) {
