@@ -22,7 +22,7 @@ struct VgeoTracing {
   VgeoAddress topLevel;
   VgeoAddress tables;  // By AssetId::index: the address of the asset's VgeoTracedMesh array, or 0.
   VgeoAddress records;
-  float thresholdPx;  // In effect.
+  float thresholdPx;     // In effect.
   VgeoUint placedCount;  // Of VgeoInstances.
   // Room for a VkAccelerationStructureInstanceKHR for each record. The active ones come first, since lavapipe loses
   // those that follow an inactive one.
