@@ -150,8 +150,10 @@ class FarReducer {
     // Better colours and light are worth keeping a level for only while it has this many pixels for each triangle.
     constexpr float kPixelsPerTriangle = 1.7F;
     const float lookLimit = candidates_.diagonal() / std::sqrt(kPixelsPerTriangle * static_cast<float>(before_));
-    const float error =
-        std::max({level.error, std::min(level.lookError, lookLimit), level.keepsMean ? 1 : candidates_.diagonal()});
+    // Guards lapse at an error, so in a mesh with overlays no level may have less than the one that it was made from.
+    const float inherited = context_.guards.empty() ? branch_.frontierError() : frontierError();
+    const float error = std::max(
+        {level.error, inherited, std::min(level.lookError, lookLimit), level.keepsMean ? 1 : candidates_.diagonal()});
     // A larger level whose error is no lower would never be drawn, and would hold this one back.
     while (!levels_.empty() && levels_.back().error >= error) levels_.pop_back();
     context_.progress(level.patch.triangleCount());

@@ -14,8 +14,8 @@
 namespace vgeo {
 namespace {
 
-// Runs of clusters are partitioned side by side. Their borders are a few percent of all group borders, and up to a
-// tenth in a frontier that has to be cut into short ones to give each thread a run.
+// Runs of clusters are partitioned side by side. Their borders are a few percent of all group borders. A small frontier
+// gets shorter runs, so that it still has several, and their borders are then up to a tenth.
 constexpr size_t kMostRunClusters = 1024;
 constexpr size_t kFewestRunClusters = 256;
 constexpr size_t kWantedRuns = 16;

@@ -69,7 +69,7 @@ class PacedSolids {
   float maxError_;
   size_t fewestTriangles_;
   float reached_ = 0;
-  size_t settledTriangles_ = 0;  ///< When no work was at hand. 0 before the foliage has an error.
+  size_t settledTriangles_ = 0;  ///< Their count after the last finished reduction, or 0 before the first.
   SideTask task_;
 };
 
@@ -148,7 +148,10 @@ class Regions {
 
   void reduce(Branch& branch, std::span<Item> items, const Goal& goal) const {
     if (goal(branch.frontierTriangles(), branch.frontierError())) return;
-    reduceFoliage(branch, {subset(source_, trianglesOf(items))}, context_.whole(), goal);
+    constexpr size_t kMostMeshPerSubset = 8;  // A smaller region is not worth a table of all the mesh's vertices.
+    const std::vector<uint32_t> triangles = trianglesOf(items);
+    const bool isMuch = kMostMeshPerSubset * triangles.size() >= source_.triangleCount();
+    reduceFoliage(branch, {isMuch ? subset(source_, triangles) : extract(source_, triangles)}, context_.whole(), goal);
   }
 
   const MeshContext& context_;

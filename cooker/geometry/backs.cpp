@@ -37,8 +37,8 @@ Edges findEdges(const Patch& patch, std::span<const uint32_t> places) {
   return edges;
 }
 
-/// For each corner, the triangle beyond its edge if the two are of one polygon, or else kNone. They are across each
-/// edge that no third triangle has. An edge of a polygon with a back has four.
+/// For each corner, the triangle beyond its edge if the two are of one polygon, or else kNone. Such an edge has just
+/// those two triangles, where the outline of a polygon with a back has four.
 std::vector<uint32_t> linkPolygons(const Patch& patch, const Edges& edges) {
   std::vector<uint32_t> across(edges.firsts.size(), kNone);
   parallelEach(across.size(), [&](size_t corner) {

@@ -22,6 +22,8 @@ class LayerGuards {
  public:
   explicit LayerGuards(std::span<const LayerGuard> guards);
 
+  [[nodiscard]] bool empty() const { return guards_.empty(); }
+
   /// Those that lie on `patch`, which is within `error` of the source, and that still matter at that error.
   [[nodiscard]] std::vector<LayerGuard> on(const Patch& patch, float error) const;
 

@@ -57,6 +57,7 @@ void parallelEach(size_t count, const auto& body) {
   });
 }
 
+/// `to` must have room for all.
 void copyInParallel(const auto& from, auto& to) {
   parallelRuns(from.size(), kCheapGrain,
                [&](size_t begin, size_t end) { std::copy(from.data() + begin, from.data() + end, to.data() + begin); });

@@ -25,6 +25,12 @@ glm::vec4 Patch::bakedColour(size_t v) const {
 }
 
 void Patch::append(const Patch& other) {
+  if (other.baked() != baked()) {
+    PatchBuilder converted(format, baked(), other.vertexCount());
+    converted.add(other);
+    append(std::move(converted).finish());
+    return;
+  }
   const auto first = static_cast<uint32_t>(vertexCount());
   for (const uint32_t v : other.indices) indices.push_back(first + v);
   codes.insert(codes.end(), other.codes.begin(), other.codes.end());

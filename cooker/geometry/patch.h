@@ -112,7 +112,7 @@ struct Patch {
     return {position(indices[3 * t]), position(indices[3 * t + 1]), position(indices[3 * t + 2])};
   }
 
-  /// Adds another patch of the same layout as it is, without welding.
+  /// Adds another patch of the same format, and welds nothing to it. It gains or loses the baked channels to match.
   void append(const Patch& other);
 
   /// Snaps to the grid.
@@ -153,7 +153,7 @@ class PatchBuilder {
   bool droppedAny_ = false;
 };
 
-/// As appending each to the first. There must be one.
+/// One patch with the triangles of all, without welding. There must be at least one, and all must have one layout.
 Patch joinPatches(std::span<const Patch> patches);
 
 /// The same triangles through a PatchBuilder.
@@ -162,8 +162,8 @@ Patch tidy(const Patch& patch);
 /// The given triangles through a PatchBuilder.
 Patch extract(const Patch& patch, std::span<const uint32_t> triangles);
 
-/// The given triangles with the vertices that they use, which stay as they are. For much of a large patch it is far
-/// quicker than extract.
+/// The given triangles with the vertices that they use, which stay as they are. It takes time and memory for every
+/// vertex of the patch, but for a large share of the triangles it is far quicker than extract.
 Patch subset(const Patch& patch, std::span<const uint32_t> triangles);
 
 /// Numbers the vertices as the triangles first use them, so that those of neighbours lie together in memory, and drops

@@ -154,7 +154,7 @@ class Canvas {
     const auto firstRow = static_cast<float>(rows_.first * view_.subsamples);
     const auto endRow = static_cast<float>(rows_.end() * view_.subsamples);
     for (const Projection::Run& run : projection.runs) {
-      if (run.bottom < firstRow || run.top > endRow) continue;
+      if (run.bottom + 1 < firstRow || run.top > endRow) continue;
       for (size_t t = run.triangles.first; t < run.triangles.end(); ++t) {
         const Corners3 p = cornersOf(mesh_, projection.vertices, t);
         if (scanner_.mayCover(p)) draw(t, p);

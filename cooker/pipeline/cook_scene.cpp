@@ -124,9 +124,10 @@ CookedAsset cookSource(SourceScene scene, const CookSettings& settings, const Co
     Packer packer(dags, std::move(scene.placements), materials.materials, scene.images);
     SideTask freeing;
     freeing.start([&] { std::ranges::for_each(dags, freeGroups); });
+    // Neither an assembly nor a lone thread should go on with that memory held.
+    if (assembles || threadCount() == 1) freeing.wait();
     packer.addSceneNodes(std::move(scene.nodes));
     if (assembles) {
-      freeing.wait();
       const std::optional<MeshDag> assembly =
           assemble(packer.read(), packer.partPlacements(), packer.patchMaterials(), materials, cache,
                    [&](double share) { progress.assembled(share); });

@@ -16,8 +16,8 @@ namespace vgeo {
 
 // It follows a VgeoView, which serves the functions of a cluster.
 //
-// Record number i is VgeoInstance i, with the first chunk of its level. The other chunks and the parts are its extras,
-// and follow the records of all instances.
+// Traced record number i is VgeoInstance i, with the first chunk of its level. The other chunks and the parts are its
+// extras, and follow the records of all instances.
 struct VgeoTracing {
   VgeoAddress topLevel;
   VgeoAddress tables;  // By AssetId::index: the address of the asset's VgeoTracedMesh array, or 0.

@@ -245,6 +245,18 @@ TEST(Exposure, IsOneOnABoxNothingInsideItAndTwoOnASheetWithTwoSides) {
   EXPECT_NEAR(meanExposure(makeSquare(0), 0, 2), 2, 0.1);
 }
 
+TEST(Patch, AppendsTrianglesWithOrWithoutBakedChannels) {
+  const Patch plain = snapMesh(makeSquare(0), {.exponent = -8}).patch;
+  Patch baked(plain.format, true);
+  baked.append(plain);
+  baked.append(plain);
+  ASSERT_EQ(baked.triangleCount(), 2 * plain.triangleCount());
+  for (size_t t = 0; t < baked.triangleCount(); ++t) {
+    EXPECT_EQ(baked.triangle(t), plain.triangle(t % plain.triangleCount()));
+    EXPECT_EQ(baked.bakedColour(baked.indices[3 * t]), glm::vec4(1));
+  }
+}
+
 TEST(SideTask, DoesItsWorkOnAnyNumberOfThreadsAndPassesOnWhatItThrows) {
   for (const unsigned threads : {1, 2}) {
     withThreads(threads, [] {
